@@ -1,0 +1,102 @@
+"""Any recording as 16 kHz mono samples in [-1, 1], decoded as a stream."""
+
+import os
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from itertools import chain, groupby
+from pathlib import Path
+
+import av
+import numpy as np
+from av.container import InputContainer
+from numpy.typing import NDArray
+
+from quran_demo.errors import AudioError
+
+RATE = 16_000
+MAX_BYTES = 500_000_000
+MAX_SECONDS = 3 * 3600
+
+Samples = NDArray[np.float32]
+
+# Playlist formats are left out: they would make the decoder open other files and addresses.
+_FORMATS = "wav,w64,flac,mp3,ogg,mov,aac,amr,matroska,aiff,caf,asf"
+
+
+def stream(path: Path) -> Iterator[Samples]:
+    """Yield the recording in blocks of a second. A damaged file gives what it still holds."""
+    with _open(path) as container:
+        total = 0
+        for block in _resampled(_frames(container)):
+            total += len(block)
+            _check_length(path, total / RATE)
+            yield block
+    if not total:
+        raise AudioError(f"{path.name} holds no sound: it is empty or was cut off at its start.")
+
+
+def read(path: Path) -> Samples:
+    """The whole recording at once."""
+    return np.concatenate(list(stream(path)))
+
+
+def duration(path: Path) -> float | None:
+    """The length in seconds that the file declares, if it declares one."""
+    with _open(path) as container:
+        return container.duration / av.time_base if container.duration else None
+
+
+@contextmanager
+def _open(path: Path) -> Iterator[InputContainer]:
+    with ExitStack() as stack:
+        try:
+            file = stack.enter_context(path.open("rb"))
+        except OSError as error:
+            raise AudioError(f"{path.name} cannot be opened: {error.strerror}.") from error
+        size = path.stat().st_size
+        if not size:
+            raise AudioError(f"{path.name} is empty.")
+        if size > MAX_BYTES:
+            raise AudioError(f"{path.name} is over the limit of {MAX_BYTES // 10**6} MB.")
+        try:
+            # Opened by descriptor, the file has no name, so its content decides the format.
+            nameless = stack.enter_context(os.fdopen(file.fileno(), "rb", closefd=False))
+            container = stack.enter_context(
+                av.open(
+                    nameless, "r", options={"format_whitelist": _FORMATS}, metadata_errors="ignore"
+                )
+            )
+        except (av.FFmpegError, OSError) as error:
+            raise AudioError(
+                f"{path.name} is not a recording, or was cut off before it was fully saved."
+            ) from error
+        if not container.streams.audio:
+            raise AudioError(f"{path.name} has no sound track.")
+        _check_length(path, (container.duration or 0) / av.time_base)
+        yield container
+
+
+def _check_length(path: Path, seconds: float) -> None:
+    if seconds > MAX_SECONDS:
+        raise AudioError(f"{path.name} is over the limit of {MAX_SECONDS // 3600} hours.")
+
+
+def _frames(container: InputContainer) -> Iterator[av.AudioFrame]:
+    with suppress(av.FFmpegError):  # the file ends early
+        for packet in container.demux(container.streams.audio[0]):
+            with suppress(av.FFmpegError):  # one damaged packet
+                yield from packet.decode()
+
+
+def _resampled(frames: Iterator[av.AudioFrame]) -> Iterator[Samples]:
+    # Joined files can change rate or layout midway, and a resampler takes only one of each.
+    for _, run in groupby(frames, lambda f: (f.sample_rate, f.layout.name, f.format.name)):
+        resampler = av.AudioResampler("s16", "mono", RATE, frame_size=RATE)
+        for frame in chain(run, [None]):
+            for block in resampler.resample(frame):
+                yield from_pcm(block.to_ndarray().tobytes())
+
+
+def from_pcm(pcm: bytes) -> Samples:
+    """Little-endian 16-bit samples, as the microphone route receives them."""
+    return np.frombuffer(pcm, "<i2").astype(np.float32) / np.float32(32768)

@@ -1,0 +1,65 @@
+"""The project's own open model. Its graph takes raw samples and computes its own features."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+
+from quran_demo.assets import ASSETS
+from quran_demo.audio import RATE, Samples
+from quran_demo.recognizers.base import Family, Frames, session
+
+GRAPH = ASSETS / "builtin.int8.onnx"
+_TAIL_SECONDS = 1.0
+
+
+class BuiltinStream:
+    def __init__(self, lead: int, window: int, states: dict[str, np.ndarray]) -> None:
+        self.samples: Samples = np.zeros(lead, np.float32)
+        self.states = states
+        self.steps = 0
+        self._window = window
+
+    def accept(self, samples: Samples) -> None:
+        self.samples = np.concatenate([self.samples, samples])
+
+    def finish(self) -> None:
+        self.accept(np.zeros(int(_TAIL_SECONDS * RATE), np.float32))
+
+    @property
+    def ready(self) -> bool:
+        return len(self.samples) >= self._window
+
+
+class Builtin:
+    name = "builtin"
+    family: Family = "builtin"
+    phoneme_table: Path | None = None
+
+    def __init__(self, graph: Path = GRAPH) -> None:
+        self._session = session(graph)
+        facts = self._session.get_modelmeta().custom_metadata_map
+        self.units: Sequence[str] = facts["units"].split()
+        self.blank = len(self.units) - 1
+        self._lead, self._hop = int(facts["lead"]), int(facts["hop"])
+        samples, _, *states = self._session.get_inputs()
+        self._window: int = samples.shape[1]
+        self._shapes = {state.name: state.shape for state in states}
+
+    def open(self) -> BuiltinStream:
+        states = {name: np.zeros(shape, np.float32) for name, shape in self._shapes.items()}
+        return BuiltinStream(self._lead, self._window, states)
+
+    def step(self, streams: Sequence[BuiltinStream]) -> list[Frames]:
+        # One at a time: a batch would share int8 scales, and one visitor would affect another.
+        return [self._step(stream) for stream in streams]
+
+    def _step(self, stream: BuiltinStream) -> Frames:
+        feed = {"samples": stream.samples[None, : self._window], "chunk": np.array([stream.steps])}
+        log_probs, *states = self._session.run(None, feed | stream.states)
+        count = log_probs.shape[1]
+        times = (stream.steps + np.arange(count) / count) * self._hop / RATE
+        stream.states = dict(zip(self._shapes, states, strict=True))
+        stream.samples = stream.samples[self._hop :]
+        stream.steps += 1
+        return Frames(log_probs[0], times)

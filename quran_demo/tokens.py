@@ -1,0 +1,14 @@
+"""What a recognizer heard: the only thing that passes from audio to tracking."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True, slots=True)
+class Token:
+    """One unit of a model's alphabet. Times and confidence are None for typed phonemes."""
+
+    text: str
+    start: float | None = None  # seconds
+    confidence: float | None = None  # top probability minus the second, at the peak frame
+    frame: int | None = None  # index of its first frame among the stream's posteriors
+    pause: float | None = None  # seconds of silence since the token before

@@ -1,0 +1,1 @@
+"""The recipe for the built-in model. See docs/training.md."""

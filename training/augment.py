@@ -1,0 +1,171 @@
+"""Make studio recitation sound like anyone on any phone. Works on spectra, which is cheap."""
+
+import math
+from functools import cache
+from random import Random
+
+import torch
+from torch import Tensor
+from torch.nn.functional import avg_pool1d, conv1d, interpolate, pad
+
+from training.features import BINS, FFT, FILTERS, HOP, MELS, compress, power
+
+_MIN_FRAMES_PER_UNIT = 9  # CTC needs 4; nobody recites a unit in under 90 ms for long
+_HERTZ = torch.linspace(0, 8000, BINS)
+
+
+def augment(samples: Tensor, units: int, rng: Random) -> Tensor:
+    """Log-mels [frames, MELS] of one clip, with silence around it."""
+    spectrum = power(samples / (samples.std() + 1e-5) * 0.1)
+    spectrum = _retime(spectrum, units, rng)
+    if rng.random() < 0.85:
+        spectrum = _revoice(spectrum, rng)
+    if rng.random() < 0.5:
+        spectrum = _dry(spectrum, rng)
+    level = spectrum.mean(0) @ FILTERS
+    spectrum = pad(spectrum, (0, 0, _silence(rng), _silence(rng) + 20))
+    if rng.random() < 0.35:
+        spectrum = _reverberate(spectrum, rng)
+    mel = spectrum @ FILTERS
+    if rng.random() < 0.85:
+        mel = mel + _noise(len(mel), level, rng)
+    mel = mel * _channel(rng)
+    if rng.random() < 0.5:
+        mel = _process(mel, rng)
+    gain = _decibels(rng.uniform(-26, 8)) * 0.05 / (mel.mean() + 1e-9)
+    return _mask(compress(mel * gain), rng)
+
+
+def _decibels(value: float) -> float:
+    return float(10 ** (value / 10))
+
+
+def _log_uniform(low: float, high: float, rng: Random) -> float:
+    return math.exp(rng.uniform(math.log(low), math.log(high)))
+
+
+def _curve(length: int, knots: int) -> Tensor:
+    """A smooth random line with unit spread."""
+    return interpolate(torch.randn(1, 1, knots), length, mode="linear", align_corners=True)[0, 0]
+
+
+def _silence(rng: Random) -> int:
+    return int(rng.expovariate(1 / 15)) if rng.random() < 0.93 else rng.randrange(50, 200)
+
+
+def _retime(spectrum: Tensor, units: int, rng: Random) -> Tensor:
+    """Amateurs are quicker than professionals, above all in the sounds that are held."""
+    frames = len(spectrum)
+    if frames < 40:
+        return spectrum
+    loud = spectrum @ FILTERS
+    smooth = avg_pool1d((loud + loud.mean() * 1e-3).log().T, 5, 1, 2, count_include_pad=False)
+    change = (smooth[:, 6:] - smooth[:, :-6]).abs().mean(0)
+    change = avg_pool1d(pad(change, (3, 3))[None], 9, 1, 4)[0]
+    held = (change.median() / (change + 1e-3)).clamp(0.6, 2.5)
+    spent = held ** -rng.uniform(0, 1.6) * (0.15 * _curve(frames, frames // 50 + 2)).exp()
+    wanted = units * _log_uniform(15, 32, rng) if rng.random() < 0.8 else frames
+    length = max(min(wanted, frames * 1.15), frames / 2.2, units * _MIN_FRAMES_PER_UNIT)
+    clock = spent.cumsum(0)
+    picks = torch.searchsorted(clock, torch.linspace(0, float(clock[-1]), int(length)))
+    return spectrum[picks.clamp(max=frames - 1)]
+
+
+@cache
+def _smoother() -> Tensor:
+    """Takes a log spectrum to its envelope by keeping the low end of its cepstrum."""
+    lag = torch.minimum(torch.arange(FFT), FFT - torch.arange(FFT))
+    keep = ((34 - lag) / 12).clamp(0, 1)
+    return torch.fft.rfft(torch.fft.irfft(torch.eye(BINS)) * keep).real.contiguous()
+
+
+def _stretch(rows: Tensor, factor: Tensor | float) -> Tensor:
+    source = torch.arange(BINS) / factor
+    source = (BINS - 1) - (source - (BINS - 1)).abs()  # mirror what falls off the top
+    low = source.floor().long().clamp(0, BINS - 2)
+    return torch.lerp(rows[:, low], rows[:, low + 1], source - low)
+
+
+def _revoice(spectrum: Tensor, rng: Random) -> Tensor:
+    """Move pitch and formants apart: a speaking man is lower than a qari, a child higher."""
+    small = rng.random() < 0.35
+    pitch = _log_uniform(1.0, 1.7, rng) if small else _log_uniform(0.58, 1.15, rng)
+    formants = rng.uniform(1.06, 1.28) if small else rng.uniform(0.88, 1.1)
+    log = (spectrum + 1e-7).log()
+    envelope = log @ _smoother()
+    harmonics = _stretch(log - envelope, pitch) * rng.uniform(0.75, 1.15)
+    return (_stretch(envelope, formants * (0.025 * _curve(BINS, 8)).exp()) + harmonics).exp()
+
+
+def _tail(spectrum: Tensor, decay_frames: float, delay: int) -> Tensor:
+    kernel = torch.exp(-torch.arange(32.0) / decay_frames).flip(0)
+    delayed = pad(spectrum.T, (31 + delay, -delay))[None]
+    return conv1d(delayed, (kernel / kernel.sum()).expand(BINS, 1, -1), groups=BINS)[0].T
+
+
+def _dry(spectrum: Tensor, rng: Random) -> Tensor:
+    """Take out some of the echo that studios add."""
+    echo = _tail(spectrum, rng.uniform(5, 15), rng.randint(4, 7)) * rng.uniform(0.1, 0.6)
+    return spectrum * (spectrum / (spectrum + echo + 1e-12)).clamp(min=0.03)
+
+
+def _reverberate(spectrum: Tensor, rng: Random) -> Tensor:
+    echo = _tail(spectrum, _log_uniform(1.5, 8, rng), rng.randint(1, 3))
+    return spectrum + echo * _grain(len(spectrum), rng) * _decibels(rng.uniform(-14, 2))
+
+
+@cache
+def _white() -> Tensor:
+    noise = power(torch.randn(HOP * 12_000))
+    return noise / noise.mean()
+
+
+def _grain(frames: int, rng: Random) -> Tensor:
+    return _white()[(torch.arange(frames) + rng.randrange(len(_white()))) % len(_white())]
+
+
+def _noise(frames: int, level: Tensor, rng: Random) -> Tensor:
+    colour = (_curve(MELS, rng.randint(3, 20)) - torch.linspace(0, rng.uniform(0, 7), MELS)).exp()
+    swell = (_curve(frames, frames // 30 + 2) * rng.uniform(0, 0.7)).exp()
+    for _ in range(rng.choice((0, 0, 1, 3))):  # knocks and handling noise
+        at = rng.randrange(frames)
+        swell[at : at + rng.randint(1, 8)] *= _decibels(rng.uniform(8, 25))
+    noise = (_grain(frames, rng) @ FILTERS) * colour * swell[:, None]
+    return noise * (level.mean() / noise.mean() * _decibels(-rng.uniform(8, 48)))
+
+
+def _channel(rng: Random) -> Tensor:
+    """A microphone's response and a codec's band."""
+    response = torch.ones(BINS)
+    if rng.random() < 0.4:
+        response = response / (1 + (rng.uniform(80, 450) / (_HERTZ + 1)) ** 4)
+    if rng.random() < 0.25:
+        response = response / (1 + (_HERTZ / rng.uniform(3000, 7500)) ** rng.choice((8, 60)))
+    ripple = _curve(MELS, rng.randint(3, 14)) * rng.uniform(0, 1.4)
+    tilt = torch.linspace(-1, 1, MELS) * rng.gauss(0, 1.0)
+    return (response @ FILTERS) / FILTERS.sum(0) * (ripple + tilt).exp()
+
+
+def _process(mel: Tensor, rng: Random) -> Tensor:
+    """What a phone does to sound: gain control, noise suppression and a codec's coarseness."""
+    loudness = avg_pool1d(mel.mean(1)[None], 15, 1, 7)[0] / (mel.mean() + 1e-12)
+    mel = mel * ((loudness + 0.02) ** rng.uniform(-0.45, 0.5))[:, None]
+    if rng.random() < 0.5:
+        floor = mel.mean(0) * _decibels(-rng.uniform(12, 35))
+        mel = mel * (mel / (mel + floor + 1e-12)).clamp(min=0.01)
+    coarse = interpolate(
+        torch.randn(1, 1, len(mel) // 2 + 1, 20), tuple(mel.shape), mode="bilinear"
+    )
+    return mel * (coarse[0, 0] * rng.uniform(0, 0.6)).exp()
+
+
+def _mask(mels: Tensor, rng: Random) -> Tensor:
+    """Masks in time stay shorter than a sound, or the model would learn to recite from memory."""
+    for _ in range(rng.randint(0, 2)):
+        at = rng.randrange(MELS)
+        band = mels[:, at : at + rng.randint(1, 10)]
+        band[:] = band.mean()
+    for _ in range(len(mels) // 120):
+        at = rng.randrange(len(mels))
+        mels[at : at + rng.randint(1, 4)] = mels[at].clone()
+    return mels

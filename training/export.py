@@ -1,0 +1,65 @@
+"""One cache-aware int8 ONNX graph, from raw samples to log-probabilities."""
+
+import tempfile
+from pathlib import Path
+
+import onnx
+import torch
+from onnxruntime.quantization import QuantType, quantize_dynamic
+from torch import Tensor, nn
+
+from training.features import FFT, HOP, LogMel
+from training.labels import UNITS
+from training.model import CHUNK_MELS, EDGE_MELS, HEAD_WIDTH, Layer, Model
+
+_WINDOW = (CHUNK_MELS + sum(EDGE_MELS) - 1) * HOP + FFT
+
+
+class _Step(nn.Module):
+    def __init__(self, model: Model) -> None:
+        super().__init__()
+        self.features, self.model = LogMel(), model
+
+    def forward(self, samples: Tensor, chunk: Tensor, *states: Tensor) -> tuple[Tensor, ...]:
+        caches = list(zip(states[0::2], states[1::2], strict=True))
+        encoded, caches = self.model.encode(self.features(samples), chunk, caches)
+        return self.model.head(encoded), *(state for cache in caches for state in cache)
+
+
+def write_float(model: Model, target: Path) -> None:
+    states = {
+        f"{kind}_{index}": torch.zeros(1, layer.heads, layer.context, HEAD_WIDTH)
+        for index, layer in enumerate(m for m in model.layers if isinstance(m, Layer))
+        for kind in ("key", "value")
+    }
+    torch.onnx.export(
+        _Step(model).eval(),
+        (torch.zeros(1, _WINDOW), torch.zeros(1, dtype=torch.long), *states.values()),
+        target,
+        input_names=["samples", "chunk", *states],
+        output_names=["log_probs", *(f"new_{name}" for name in states)],
+        opset_version=17,
+        dynamo=False,
+    )
+    graph = onnx.load(target)
+    facts = {
+        "units": " ".join([*UNITS, "<blank>"]),
+        "lead": str(EDGE_MELS[0] * HOP + FFT // 2),
+        "hop": str(CHUNK_MELS * HOP),
+    }
+    onnx.helper.set_model_props(graph, facts)
+    onnx.save(graph, target)
+
+
+def write_int8(model: Model, target: Path) -> None:
+    with tempfile.TemporaryDirectory() as folder:
+        write_float(model, Path(folder, "float.onnx"))
+        # Seven-bit weights: CPUs without VNNI saturate on eight-bit products.
+        quantize_dynamic(
+            Path(folder, "float.onnx"),
+            target,
+            op_types_to_quantize=["MatMul"],
+            per_channel=True,
+            reduce_range=True,
+            weight_type=QuantType.QInt8,
+        )
