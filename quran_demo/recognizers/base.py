@@ -1,17 +1,18 @@
 """The one interface of every model: a stream holds a visitor's state, the model steps streams."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal, Protocol, TypeVar
+from typing import Any, Literal, Protocol, TypeVar
 
 import numpy as np
 import onnxruntime
 from numpy.typing import NDArray
 
-from quran_demo.audio import Samples
+from quran_demo.audio import RATE, Samples
 
 Family = Literal["builtin", "zipformer", "fastconformer"]
+States = dict[str, NDArray[Any]]  # a stream's caches, by the name of the graph's input
 
 
 @dataclass(frozen=True)
@@ -51,7 +52,11 @@ class Model(Protocol[S]):
     def open(self) -> S: ...
 
     def step(self, streams: Sequence[S]) -> list[Frames]:
-        """Run the next window of each stream. All must be ready."""
+        """Run the next window of each stream. All must be ready.
+
+        A stream's result never depends on the others. A batched run of an int8 graph would share
+        its scales between visitors, so the models run their streams one at a time.
+        """
 
 
 def drain(model: Model[S], stream: S) -> Iterator[Frames]:
@@ -64,3 +69,35 @@ def session(graph: Path) -> onnxruntime.InferenceSession:
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = options.inter_op_num_threads = 1
     return onnxruntime.InferenceSession(graph, options, providers=["CPUExecutionProvider"])
+
+
+def empty_states(inputs: Sequence[onnxruntime.NodeArg]) -> States:
+    """Zeros for each of a graph's inputs, with a batch of one on the symbolic axis."""
+    types = {"tensor(float)": np.float32, "tensor(int64)": np.int64}
+    return {
+        state.name: np.zeros(
+            [n if isinstance(n, int) else 1 for n in state.shape], types[state.type]
+        )
+        for state in inputs
+    }
+
+
+def step_times(step: int, count: int, seconds: float) -> NDArray[np.float64]:
+    """When each of a step's `count` frames starts, if they share its `seconds` evenly."""
+    return (step + np.arange(count, dtype=np.float64) / count) * seconds
+
+
+def check_names(found: Sequence[onnxruntime.NodeArg], wanted: Iterable[str]) -> None:
+    """Files change in place on the hub, so a graph's inputs and outputs are never assumed."""
+    if missing := set(wanted) - {each.name for each in found}:
+        raise ValueError(f"the graph has no {min(missing)}")
+
+
+def warm_up(model: Model[S]) -> None:
+    """Pay for the first, slow run now, and find out whether the graph runs at all."""
+    stream = model.open()
+    stream.accept(np.zeros(RATE, np.float32))
+    stream.finish()
+    width = next(drain(model, stream)).log_probs.shape[1]
+    if width != len(model.units):
+        raise ValueError(f"the graph scores {width} units and its table has {len(model.units)}")

@@ -7,14 +7,23 @@ import numpy as np
 
 from quran_demo.assets import ASSETS
 from quran_demo.audio import RATE, Samples
-from quran_demo.recognizers.base import Family, Frames, session
+from quran_demo.errors import ModelError
+from quran_demo.recognizers.base import (
+    Family,
+    Frames,
+    States,
+    empty_states,
+    session,
+    step_times,
+    warm_up,
+)
 
 GRAPH = ASSETS / "builtin.int8.onnx"
 _TAIL_SECONDS = 1.0
 
 
 class BuiltinStream:
-    def __init__(self, lead: int, window: int, states: dict[str, np.ndarray]) -> None:
+    def __init__(self, lead: int, window: int, states: States) -> None:
         self.samples: Samples = np.zeros(lead, np.float32)
         self.states = states
         self.steps = 0
@@ -42,24 +51,31 @@ class Builtin:
         self.units: Sequence[str] = facts["units"].split()
         self.blank = len(self.units) - 1
         self._lead, self._hop = int(facts["lead"]), int(facts["hop"])
-        samples, _, *states = self._session.get_inputs()
+        samples, _, *self._states = self._session.get_inputs()
         self._window: int = samples.shape[1]
-        self._shapes = {state.name: state.shape for state in states}
 
     def open(self) -> BuiltinStream:
-        states = {name: np.zeros(shape, np.float32) for name, shape in self._shapes.items()}
-        return BuiltinStream(self._lead, self._window, states)
+        return BuiltinStream(self._lead, self._window, empty_states(self._states))
 
     def step(self, streams: Sequence[BuiltinStream]) -> list[Frames]:
-        # One at a time: a batch would share int8 scales, and one visitor would affect another.
         return [self._step(stream) for stream in streams]
 
     def _step(self, stream: BuiltinStream) -> Frames:
         feed = {"samples": stream.samples[None, : self._window], "chunk": np.array([stream.steps])}
         log_probs, *states = self._session.run(None, feed | stream.states)
-        count = log_probs.shape[1]
-        times = (stream.steps + np.arange(count) / count) * self._hop / RATE
-        stream.states = dict(zip(self._shapes, states, strict=True))
+        times = step_times(stream.steps, log_probs.shape[1], self._hop / RATE)
+        stream.states = dict(zip(stream.states, states, strict=True))
         stream.samples = stream.samples[self._hop :]
         stream.steps += 1
         return Frames(log_probs[0], times)
+
+
+def load() -> Builtin:
+    try:
+        model = Builtin(GRAPH)
+        warm_up(model)
+    except Exception as error:  # onnxruntime's errors have no common base
+        raise ModelError(
+            f"The built-in model, {GRAPH.name}, is missing or damaged. Install the app again."
+        ) from error
+    return model
