@@ -15,6 +15,7 @@ from quran_demo.errors import ModelError
 Progress = Callable[[int, int], None]  # bytes done, bytes in all
 
 _TOKENS_PAGE = "https://huggingface.co/settings/tokens"
+_BAD_TOKEN = f"The hub does not accept the token. Set HF_TOKEN to one from {_TOKENS_PAGE}."
 
 
 @dataclass(frozen=True)
@@ -79,11 +80,14 @@ class Source:
                 f"QURAN_DEMO_MODEL_DIR ({self.folder}) does not hold {', '.join(missing)}. "
                 f"Copy it there from {self.page}, or unset the variable to download it."
             )
-        if not hf.get_token():
+        token = hf.get_token()
+        if not token:
             raise ModelError(
                 f"{self.repo} is gated and no Hugging Face token is set. Ask for access at "
                 f"{self.page}, then set HF_TOKEN to a read token from {_TOKENS_PAGE}."
             )
+        if not token.isascii():
+            raise ModelError(_BAD_TOKEN)
 
     def _sizes(self, names: Sequence[str], optional: Sequence[str]) -> dict[str, int]:
         # Asked first because a download retries for half a minute and then hides the cause.
@@ -110,7 +114,7 @@ class Source:
     def _refusal(self, error: errors.HfHubHTTPError) -> str:
         status, said = error.response.status_code, error.server_message or ""
         if status == 401:
-            return f"The hub does not accept the token. Set HF_TOKEN to one from {_TOKENS_PAGE}."
+            return _BAD_TOKEN
         if isinstance(error, errors.GatedRepoError):
             if "awaiting a review" in said:
                 return (

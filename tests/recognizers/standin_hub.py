@@ -1,0 +1,58 @@
+"""The hub's file route on loopback, with the headers that huggingface_hub reads.
+
+The error codes are those of its `hf_raise_for_status`, and the others of `get_hf_file_metadata`.
+"""
+
+import hashlib
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+TOKEN = "hf_standin"
+
+
+class Hub(ThreadingHTTPServer):
+    def __init__(self):
+        super().__init__(("127.0.0.1", 0), _Route)
+        self.url = f"http://127.0.0.1:{self.server_port}"
+        self.files = {}  # bytes by name, whatever the repository
+        self.refusal = None  # status, error code, message
+        self.cut_short = set()  # names of files whose download ends early
+        self.requests = []  # method, repository, name
+
+    def downloads(self):
+        return {name for method, _, name in self.requests if method == "GET"}
+
+
+class _Route(BaseHTTPRequestHandler):
+    def do_HEAD(self):
+        self._answer()
+
+    def do_GET(self):
+        self.wfile.write(self._answer())
+
+    def _answer(self):
+        hub = self.server
+        repo, _, name = self.path[1:].partition("/resolve/main/")
+        hub.requests.append((self.command, repo, name))
+        if self.headers["Authorization"] != f"Bearer {TOKEN}":
+            return self._refuse(401, None, "Invalid credentials in Authorization header")
+        if hub.refusal:
+            return self._refuse(*hub.refusal)
+        if name not in hub.files:
+            return self._refuse(404, "EntryNotFound", "Entry not found")
+        body = hub.files[name]
+        etag = f'"{hashlib.sha256(body).hexdigest()}"'
+        if self.command == "GET" and name in hub.cut_short:
+            body = body[: len(body) // 2]
+        self._send(200, {"X-Repo-Commit": "c" * 40, "ETag": etag, "Content-Length": len(body)})
+        return body
+
+    def _refuse(self, status, code, message):
+        self._send(status, {"X-Error-Code": code, "X-Error-Message": message, "Content-Length": 0})
+        return b""
+
+    def _send(self, status, headers):
+        self.send_response_only(status)
+        for key, value in headers.items():
+            if value is not None:
+                self.send_header(key, value)
+        self.end_headers()

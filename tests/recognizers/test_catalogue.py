@@ -1,0 +1,127 @@
+import shutil
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from threading import Event
+from types import SimpleNamespace
+
+import pytest
+
+from quran_demo.errors import ModelError
+from quran_demo.recognizers import builtin, catalogue
+
+pytestmark = pytest.mark.usefixtures("no_access")
+
+GRAPH = "zipformer_p_arabic_v3.int8.onnx"
+TABLE = "ordered_quran_phonemes.json"
+
+
+@pytest.fixture
+def fallback(monkeypatch):
+    model = SimpleNamespace(name="builtin")
+    monkeypatch.setattr(builtin, "load", lambda: model)
+    return model
+
+
+@pytest.fixture
+def folder(zipformer_dir, tmp_path, monkeypatch):
+    """A model folder of the test's own, free to damage."""
+    copy = shutil.copytree(zipformer_dir, tmp_path / "models", copy_function=shutil.copyfile)
+    monkeypatch.setenv("QURAN_DEMO_MODEL_DIR", str(copy))
+    return copy
+
+
+def test_an_unknown_name_lists_the_names():
+    with pytest.raises(ModelError, match=r"'whisper'.*zipformer-v3.*builtin"):
+        catalogue.load("whisper")
+
+
+def test_a_newcomer_gets_the_fallback_at_once_with_the_cure(hub, monkeypatch, fallback):
+    monkeypatch.delenv("HF_TOKEN")
+    model, reason = catalogue.load_default()
+    assert model is fallback
+    assert "HF_TOKEN" in reason and "huggingface.co/Quran-Lab/zipformer_p-arabic-v3" in reason
+    assert catalogue.unavailable("zipformer-v3") == reason
+    assert catalogue.unavailable("builtin") is None
+    assert hub.requests == []
+
+
+def test_a_model_asked_for_by_name_never_falls_back(monkeypatch, fallback):
+    monkeypatch.setenv("QURAN_DEMO_MODEL", "zipformer-v3")
+    with pytest.raises(ModelError, match="HF_TOKEN"):
+        catalogue.load_default()
+    monkeypatch.setenv("QURAN_DEMO_MODEL", "builtin")
+    assert catalogue.load_default() == (fallback, None)
+
+
+def test_with_a_token_the_preferred_model_is_downloaded_once(hub, zipformer_dir):
+    hub.files = {path.name: path.read_bytes() for path in zipformer_dir.iterdir()}
+    seen = []
+    assert catalogue.unavailable("zipformer-v3") is None
+    model, reason = catalogue.load_default(lambda *told: seen.append(told))
+    assert (model.name, model.family, reason) == ("zipformer-v3", "zipformer", None)
+    assert model.phoneme_table.read_bytes() == hub.files[TABLE]
+    assert {repo for _, repo, _ in hub.requests} == {"Quran-Lab/zipformer_p-arabic-v3"}
+    assert seen[-1] == (sum(map(len, hub.files.values())),) * 2
+    assert catalogue.load("zipformer-v3") is model
+
+
+@pytest.mark.parametrize("name", [GRAPH, "tokens.txt", TABLE])
+def test_a_damaged_file_is_named(folder, name):
+    whole = (folder / name).read_bytes()
+    (folder / name).write_bytes(whole[: len(whole) // 2])
+    with pytest.raises(ModelError, match=f"{name} is damaged.*fresh copy"):
+        catalogue.load("zipformer-v3")
+
+
+def test_a_damaged_download_says_how_to_fetch_it_again(hub):
+    hub.files = {GRAPH: b"not a graph", "tokens.txt": b"<blank> 1\na 0\n"}
+    with pytest.raises(ModelError, match=f"hf download Quran-Lab/.* {GRAPH} --force-download"):
+        catalogue.load("zipformer-v3")
+
+
+def test_another_models_token_table_is_refused(folder):
+    (folder / "tokens.txt").write_text("<blank> 1\na 0\n")
+    with pytest.raises(ModelError, match="scores 251 units and its table has 2"):
+        catalogue.load("zipformer-v3")
+
+
+def test_a_graph_without_any_token_table_is_refused(folder):
+    (folder / "tokens.txt").unlink()
+    (folder / "phoneme_units.json").unlink()
+    with pytest.raises(ModelError, match=r"Neither tokens\.txt nor"):
+        catalogue.load("zipformer-v3")
+
+
+def test_a_missing_builtin_says_to_install_again(monkeypatch, tmp_path):
+    monkeypatch.setattr(builtin, "GRAPH", tmp_path / "absent.onnx")
+    with pytest.raises(ModelError, match="Install the app again"):
+        catalogue.load("builtin")
+
+
+def test_a_slow_load_happens_once_and_holds_up_no_other_model(monkeypatch):
+    started, release, built = Event(), Event(), []
+
+    def build(entry, *_):
+        if entry.name == "zipformer-v3":
+            started.set()
+            assert release.wait(10)
+        built.append(entry.name)
+        return object()
+
+    monkeypatch.setattr(catalogue, "_build", build)
+    with ThreadPoolExecutor(2) as pool:
+        slow = [pool.submit(catalogue.load, "zipformer-v3") for _ in range(2)]
+        assert started.wait(10)
+        catalogue.load("builtin")
+        release.set()
+    assert slow[0].result() is slow[1].result()
+    assert built == ["builtin", "zipformer-v3"]
+
+
+def test_no_model_imports_torch_or_sherpa_onnx(folder):
+    script = (
+        "import sys; from quran_demo.recognizers import catalogue; catalogue.load('zipformer-v3');"
+        "sys.exit(bool({'torch', 'sherpa_onnx'} & set(sys.modules)))"
+    )
+    assert subprocess.run([sys.executable, "-c", script]).returncode == 0
