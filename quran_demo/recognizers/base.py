@@ -23,6 +23,32 @@ class Frames:
     times: NDArray[np.float64]  # [frames], seconds from the start of the audio
     encoded: NDArray[np.float32] | None = None  # [frames, width], for a pronunciation head
 
+    @classmethod
+    def join(cls, parts: Sequence["Frames"]) -> "Frames":
+        """Consecutive frames of one stream, as one."""
+        encoded = [part.encoded for part in parts if part.encoded is not None]
+        return cls(
+            np.concatenate([part.log_probs for part in parts]),
+            np.concatenate([part.times for part in parts]),
+            np.concatenate(encoded) if encoded else None,
+        )
+
+
+@dataclass(frozen=True, slots=True)
+class ScoredPiece:
+    text: str  # one of the model's units; U+2581 marks the start of a word
+    start_seconds: float
+    p_correct: float
+
+
+class Head(Protocol):
+    def score(self, frames: Frames, expected_text: str) -> list[ScoredPiece]:
+        """How likely each piece of a vowelled imla'i text is to be well said in these frames.
+
+        The last piece runs to their end, so give only the frames in which the text was recited.
+        The list is empty if they are too few to hold it.
+        """
+
 
 class Stream(Protocol):
     """Cuts one recitation's samples into windows, the same however the samples arrive."""
@@ -48,6 +74,8 @@ class Model(Protocol[S]):
     units: Sequence[str]  # by id, the blank included
     blank: int
     phoneme_table: Path | None  # the reference that the model was trained on, if it has its own
+    head: Head | None  # scores pronunciation; only the FastConformers have one
+    head_problem: str | None  # why a model that should have a head has none
 
     def open(self) -> S: ...
 

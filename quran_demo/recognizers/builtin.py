@@ -11,6 +11,7 @@ from quran_demo.errors import ModelError
 from quran_demo.recognizers.base import (
     Family,
     Frames,
+    Head,
     States,
     empty_states,
     session,
@@ -44,6 +45,8 @@ class Builtin:
     name = "builtin"
     family: Family = "builtin"
     phoneme_table: Path | None = None
+    head: Head | None = None
+    head_problem: str | None = None
 
     def __init__(self, graph: Path = GRAPH) -> None:
         self._session = session(graph)

@@ -2,12 +2,14 @@
 
 import os
 from dataclasses import dataclass
+from pathlib import Path
 from threading import Lock
 from typing import Any
 
 from quran_demo.errors import ModelError
-from quran_demo.recognizers import builtin, zipformer
+from quran_demo.recognizers import builtin, fastconformer, zipformer
 from quran_demo.recognizers.base import Family, Model
+from quran_demo.recognizers.fastconformer import CMVN, OFFLINE_GRAPH, TOKENIZER
 from quran_demo.recognizers.hub import Progress, Source
 from quran_demo.recognizers.settings import Settings
 
@@ -17,8 +19,25 @@ class Entry:
     name: str
     family: Family
     repo: str | None  # on the Hugging Face hub; None for the model that comes with the app
-    streaming: bool
-    graph: str
+    streaming: bool  # whether it answers while it listens, or only once it has a long stretch
+    int8: str  # the graph's file name, in each precision
+    fp32: str
+    required: tuple[str, ...] = ()  # beside the graph
+    optional: tuple[str, ...] = ()
+
+    def graph(self, settings: Settings) -> str:
+        return self.fp32 if settings.precision == "fp32" else self.int8
+
+
+def _zipformer(name: str, repo: str, stem: str) -> Entry:
+    # Not every repository is known to hold every table.
+    tables = (zipformer.TOKENS, zipformer.UNITS, zipformer.TABLE)
+    return Entry(name, "zipformer", repo, True, f"{stem}.int8.onnx", f"{stem}.onnx", (), tables)
+
+
+def _fastconformer(name: str, stem: str, streaming: bool) -> Entry:
+    repo, files = "Muno459/fastconformer-quran-streaming", (TOKENIZER, CMVN)
+    return Entry(name, "fastconformer", repo, streaming, f"{stem}.q8.onnx", f"{stem}.onnx", files)
 
 
 _V3 = "Quran-Lab/zipformer_p-arabic-v3"
@@ -27,8 +46,22 @@ PREFERRED = "zipformer-v3"
 CATALOGUE = {
     entry.name: entry
     for entry in (
-        Entry(PREFERRED, "zipformer", _V3, True, "zipformer_p_arabic_v3.int8.onnx"),
-        Entry("builtin", "builtin", None, True, builtin.GRAPH.name),
+        _zipformer(PREFERRED, _V3, "zipformer_p_arabic_v3"),
+        _zipformer("zipformer-v3.1", _V3, "zipformer_p_arabic_v3.1"),
+        _zipformer("zipformer-v2", "Muno459/zipformer_p-arabic-v2", "zipformer_p_arabic_v2"),
+        _zipformer("zipformer-quran", "Muno459/zipformer_p-quran", "quran_phoneme_zipformer"),
+        _fastconformer("fastconformer", "model_streaming_with_encoder", streaming=True),
+        _fastconformer("fastconformer-full", "model_with_encoder", streaming=False),
+        Entry(
+            "fastconformer-offline",
+            "fastconformer",
+            "Muno459/fastconformer-quran",
+            streaming=False,
+            int8=OFFLINE_GRAPH,  # no int8 export of it gives the encoder's output
+            fp32=OFFLINE_GRAPH,
+            required=(TOKENIZER,),
+        ),
+        Entry("builtin", "builtin", None, True, builtin.GRAPH.name, builtin.GRAPH.name),
     )
 }
 
@@ -63,16 +96,30 @@ def load_default(progress: Progress | None = None) -> tuple[Model[Any], str | No
 
 def unavailable(name: str) -> str | None:
     """Why the model will not load, if that is known without the network. It returns at once."""
-    entry = find(name)
+    entry, settings = find(name), Settings.from_environment()
     try:
         if entry.repo:
-            Source(entry.repo, Settings.from_environment().folder).check([entry.graph])
+            Source(entry.repo, settings.folder).check([*entry.required, entry.graph(settings)])
     except ModelError as error:
         return str(error)
     return None
 
 
+def fetch(name: str, progress: Progress | None = None) -> dict[str, Path]:
+    """The files that the model needs in order to recognise, by name, without loading them."""
+    entry, settings = find(name), Settings.from_environment()
+    if entry.repo is None:
+        return {builtin.GRAPH.name: builtin.GRAPH}
+    source = Source(entry.repo, settings.folder, progress)
+    return source.fetch([*entry.required, entry.graph(settings)], entry.optional)
+
+
 def _build(entry: Entry, settings: Settings, progress: Progress | None) -> Model[Any]:
     if entry.repo is None:
         return builtin.load()
-    return zipformer.load(entry.name, entry.graph, Source(entry.repo, settings.folder, progress))
+    files, graph = fetch(entry.name, progress), entry.graph(settings)
+    source = Source(entry.repo, settings.folder)
+    if entry.family == "zipformer":
+        return zipformer.load(entry.name, graph, files, source)
+    kind = fastconformer.Streaming if entry.streaming else fastconformer.WholeClip
+    return kind.load(entry.name, graph, files, source, settings.cmvn)

@@ -11,6 +11,7 @@ from quran_demo.errors import ModelError
 from quran_demo.recognizers.base import (
     Family,
     Frames,
+    Head,
     States,
     check_names,
     empty_states,
@@ -50,6 +51,8 @@ class ZipformerStream:
 
 class Zipformer:
     family: Family = "zipformer"
+    head: Head | None = None
+    head_problem: str | None = None
 
     def __init__(self, name: str, graph: Path, units: Sequence[str], table: Path | None) -> None:
         self.name, self.units, self.phoneme_table = name, units, table
@@ -79,9 +82,7 @@ class Zipformer:
         return Frames(log_probs, times)
 
 
-def load(name: str, graph: str, source: Source) -> Zipformer:
-    # Not every repository is known to hold every table.
-    files = source.fetch([graph], optional=[TOKENS, UNITS, TABLE])
+def load(name: str, graph: str, files: dict[str, Path], source: Source) -> Zipformer:
     units = _units(files, source)
     if TABLE in files:
         with source.reading(TABLE):

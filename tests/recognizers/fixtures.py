@@ -19,6 +19,15 @@ from tests.recognizers.standin_hub import TOKEN, Hub
 CACHE = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "quran-demo-tests"
 
 
+def pytest_configure(config):
+    config.addinivalue_line("markers", "real_weights: runs the gated models; only when named by -m")
+
+
+def pytest_collection_modifyitems(config, items):
+    if "real_weights" not in config.option.markexpr:
+        items[:] = [item for item in items if not item.get_closest_marker("real_weights")]
+
+
 @pytest.fixture(scope="session")
 def zipformer_twin():
     """The twin's graph. It is slow to export, so it is kept until its generator changes."""
@@ -40,6 +49,16 @@ def zipformer_dir(zipformer_twin, shared, tmp_path_factory):
     (folder / "zipformer_p_arabic_v3.int8.onnx").symlink_to(zipformer_twin)
     for name in ("tokens.txt", "phoneme_units.json", "ordered_quran_phonemes.json"):
         (folder / name).symlink_to(shared / "models/zipformer" / name)
+    return folder
+
+
+@pytest.fixture(scope="session")
+def fastconformer_dir(shared, tmp_path_factory):
+    """A QURAN_DEMO_MODEL_DIR for the three FastConformers: random weights, heads, real tables."""
+    from tests.recognizers.fastconformer_twin import write_repositories  # torch is slow to import
+
+    folder = tmp_path_factory.mktemp("fastconformer")
+    write_repositories(folder, shared / "models/fastconformer")
     return folder
 
 
@@ -71,6 +90,7 @@ def hub(no_access, monkeypatch):
         monkeypatch.setattr(constants, "HUGGINGFACE_CO_URL_TEMPLATE", template)
         monkeypatch.setattr(constants, "HF_HUB_OFFLINE", False)
         monkeypatch.setenv("HF_TOKEN", TOKEN)
+        monkeypatch.delenv("QURAN_DEMO_MODEL_DIR", raising=False)
         Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
         yield server
         server.shutdown()

@@ -9,7 +9,7 @@ from quran_demo.recognizers.ctc import GreedyDecoder
 def steps_of(model, samples, sizes=None):
     """What each step gives, when the samples arrive in pieces whose sizes repeat `sizes`."""
     stream, steps = model.open(), []
-    cuts = np.cumsum(np.resize(sizes or [len(samples)], len(samples)))
+    cuts = np.cumsum(np.resize(sizes or [len(samples)], len(samples)).astype(int))
     for piece in np.split(samples, cuts[cuts < len(samples)]):
         stream.accept(piece)
         steps += drain(model, stream)

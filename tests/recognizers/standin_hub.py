@@ -5,6 +5,7 @@ The error codes are those of its `hf_raise_for_status`, and the others of `get_h
 
 import hashlib
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
 
 TOKEN = "hf_standin"
 
@@ -17,6 +18,10 @@ class Hub(ThreadingHTTPServer):
         self.refusal = None  # status, error code, message
         self.cut_short = set()  # names of files whose download ends early
         self.requests = []  # method, repository, name
+
+    def stock(self, folder):
+        paths = filter(Path.is_file, folder.rglob("*"))
+        self.files = {path.relative_to(folder).as_posix(): path.read_bytes() for path in paths}
 
     def downloads(self):
         return {name for method, _, name in self.requests if method == "GET"}

@@ -14,6 +14,9 @@ pytestmark = pytest.mark.usefixtures("no_access")
 
 GRAPH = "zipformer_p_arabic_v3.int8.onnx"
 TABLE = "ordered_quran_phonemes.json"
+V3, V2 = "Quran-Lab/zipformer_p-arabic-v3", "Muno459/zipformer_p-arabic-v2"
+QURAN = "Muno459/zipformer_p-quran"
+LIVE, OFFLINE = "Muno459/fastconformer-quran-streaming", "Muno459/fastconformer-quran"
 
 
 @pytest.fixture
@@ -55,7 +58,7 @@ def test_a_model_asked_for_by_name_never_falls_back(monkeypatch, fallback):
 
 
 def test_with_a_token_the_preferred_model_is_downloaded_once(hub, zipformer_dir):
-    hub.files = {path.name: path.read_bytes() for path in zipformer_dir.iterdir()}
+    hub.stock(zipformer_dir)
     seen = []
     assert catalogue.unavailable("zipformer-v3") is None
     model, reason = catalogue.load_default(lambda *told: seen.append(told))
@@ -64,6 +67,55 @@ def test_with_a_token_the_preferred_model_is_downloaded_once(hub, zipformer_dir)
     assert {repo for _, repo, _ in hub.requests} == {"Quran-Lab/zipformer_p-arabic-v3"}
     assert seen[-1] == (sum(map(len, hub.files.values())),) * 2
     assert catalogue.load("zipformer-v3") is model
+
+
+@pytest.mark.parametrize(
+    ("name", "repo", "int8", "fp32"),
+    [
+        ("zipformer-v3", V3, GRAPH, "zipformer_p_arabic_v3.onnx"),
+        ("zipformer-v3.1", V3, "zipformer_p_arabic_v3.1.int8.onnx", "zipformer_p_arabic_v3.1.onnx"),
+        ("zipformer-v2", V2, "zipformer_p_arabic_v2.int8.onnx", "zipformer_p_arabic_v2.onnx"),
+        (
+            "zipformer-quran",
+            QURAN,
+            "quran_phoneme_zipformer.int8.onnx",
+            "quran_phoneme_zipformer.onnx",
+        ),
+        (
+            "fastconformer",
+            LIVE,
+            "model_streaming_with_encoder.q8.onnx",
+            "model_streaming_with_encoder.onnx",
+        ),
+        ("fastconformer-full", LIVE, "model_with_encoder.q8.onnx", "model_with_encoder.onnx"),
+        ("fastconformer-offline", OFFLINE, *["onnx/model_with_encoder.onnx"] * 2),
+    ],
+)
+def test_each_model_fetches_one_graph_in_the_set_precision(
+    hub, monkeypatch, name, repo, int8, fp32
+):
+    tables = ["tokenizer.model", "streaming_global_cmvn.npz"]
+    hub.files = {file: file.encode() for file in (int8, fp32, *tables)}
+    assert catalogue.fetch(name).keys() - tables == hub.downloads() - set(tables) == {int8}
+    monkeypatch.setenv("QURAN_DEMO_PRECISION", "fp32")
+    assert catalogue.fetch(name).keys() - tables == {fp32}
+    assert {asked for _, asked, _ in hub.requests} == {repo}
+
+
+@pytest.mark.parametrize("variable", ["QURAN_DEMO_PRECISION", "QURAN_DEMO_CMVN"])
+def test_a_mistyped_setting_is_an_error_and_not_a_fallback(monkeypatch, fallback, variable):
+    monkeypatch.setenv(variable, "best")
+    with pytest.raises(ModelError, match=f"{variable} is 'best'. Set it to"):
+        catalogue.load_default()
+
+
+def test_a_repository_may_hold_only_the_json_table(hub, zipformer_dir):
+    hub.files = {
+        "zipformer_p_arabic_v2.int8.onnx": (zipformer_dir / GRAPH).read_bytes(),
+        "phoneme_units.json": (zipformer_dir / "phoneme_units.json").read_bytes(),
+    }
+    model = catalogue.load("zipformer-v2")
+    assert (model.blank, model.units[1], model.phoneme_table) == (250, "ء", None)
 
 
 @pytest.mark.parametrize("name", [GRAPH, "tokens.txt", TABLE])
@@ -119,9 +171,11 @@ def test_a_slow_load_happens_once_and_holds_up_no_other_model(monkeypatch):
     assert built == ["builtin", "zipformer-v3"]
 
 
-def test_no_model_imports_torch_or_sherpa_onnx(folder):
+def test_no_model_imports_torch_or_sherpa_onnx(folder, fastconformer_dir):
+    shutil.copytree(fastconformer_dir, folder, symlinks=True, dirs_exist_ok=True)
     script = (
-        "import sys; from quran_demo.recognizers import catalogue; catalogue.load('zipformer-v3');"
+        "import sys; from quran_demo.recognizers.catalogue import load;"
+        "load('zipformer-v3'); assert load('fastconformer').head;"
         "sys.exit(bool({'torch', 'sherpa_onnx'} & set(sys.modules)))"
     )
     assert subprocess.run([sys.executable, "-c", script]).returncode == 0

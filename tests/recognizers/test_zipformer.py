@@ -8,7 +8,6 @@ import pytest
 
 from quran_demo import audio
 from quran_demo.recognizers import zipformer
-from quran_demo.recognizers.hub import Source
 from tests.conftest import require
 from tests.recognizers.listening import assert_same, spikes, steps_of, tokens_of
 
@@ -17,7 +16,9 @@ GRAPH = "zipformer_p_arabic_v3.int8.onnx"
 
 @pytest.fixture(scope="module")
 def model(zipformer_dir):
-    return zipformer.load("twin", GRAPH, Source("owner/twin", zipformer_dir))
+    return zipformer.Zipformer(
+        "twin", zipformer_dir / GRAPH, zipformer.read_tokens(zipformer_dir / "tokens.txt"), None
+    )
 
 
 @pytest.fixture(scope="module")
