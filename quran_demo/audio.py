@@ -21,13 +21,14 @@ Samples = NDArray[np.float32]
 
 # Playlist formats are left out: they would make the decoder open other files and addresses.
 _FORMATS = "wav,w64,flac,mp3,ogg,mov,aac,amr,matroska,aiff,caf,asf"
+_RATES = range(1_000, 768_001)  # resampling from a rate far outside takes gigabytes
 
 
 def stream(path: Path) -> Iterator[Samples]:
     """Yield the recording in blocks of a second. A damaged file gives what it still holds."""
     with _open(path) as container:
         total = 0
-        for block in _resampled(_frames(container)):
+        for block in _resampled(path, _frames(container)):
             total += len(block)
             _check_length(path, total / RATE)
             yield block
@@ -88,12 +89,21 @@ def _frames(container: InputContainer) -> Iterator[av.AudioFrame]:
                 yield from packet.decode()
 
 
-def _resampled(frames: Iterator[av.AudioFrame]) -> Iterator[Samples]:
+def _resampled(path: Path, frames: Iterator[av.AudioFrame]) -> Iterator[Samples]:
     # Joined files can change rate or layout midway, and a resampler takes only one of each.
-    for _, run in groupby(frames, lambda f: (f.sample_rate, f.layout.name, f.format.name)):
+    runs = groupby(frames, lambda f: (f.sample_rate, f.layout.name, f.format.name))
+    for (rate, layout, _), run in runs:
+        if rate not in _RATES:
+            raise AudioError(f"{path.name} is damaged: it claims a sample rate of {rate} Hz.")
         resampler = av.AudioResampler("s16", "mono", RATE, frame_size=RATE)
         for frame in chain(run, [None]):
-            for block in resampler.resample(frame):
+            try:
+                blocks = resampler.resample(frame)
+            except av.FFmpegError as error:
+                raise AudioError(
+                    f"{path.name} cannot be mixed down from {layout}. Save it as mono or stereo."
+                ) from error
+            for block in blocks:
                 yield from_pcm(block.to_ndarray().tobytes())
 
 
