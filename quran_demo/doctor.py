@@ -1,0 +1,128 @@
+"""`quran-demo doctor`: try one model from download to recognition, and say what to mend."""
+
+import argparse
+import os
+from collections.abc import Iterator
+from pathlib import Path
+from time import perf_counter
+from typing import Any, Literal
+
+import numpy as np
+from tqdm import tqdm
+
+from quran_demo import audio
+from quran_demo.errors import QuranDemoError
+from quran_demo.recognizers import catalogue, hashes
+from quran_demo.recognizers.base import Model, drain
+from quran_demo.take import analyze_file
+
+Line = tuple[Literal["ok", "warning", "FAILED", "not run"], str]
+
+_TIMED_SECONDS = 10
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--model",
+        metavar="NAME",
+        help=f"one of {', '.join(catalogue.CATALOGUE)}; default: the app's",
+    )
+    parser.add_argument(
+        "recording", nargs="?", type=Path, help="a person reciting at least one whole ayah"
+    )
+
+
+def run(args: argparse.Namespace) -> int:
+    """Print a line for each check, and stop with status 1 at the first that fails."""
+    try:
+        for outcome, text in _checks(args.model, args.recording):
+            print(f"{outcome:8} {text}", flush=True)
+            if outcome == "FAILED":
+                return 1
+    except QuranDemoError as error:
+        print(f"{'FAILED':8} {error}")
+        return 1
+    return 0
+
+
+def _checks(name: str | None, recording: Path | None) -> Iterator[Line]:
+    if recording:
+        audio.duration(recording)  # a mistyped path should not wait for a download
+    name = name or os.environ.get("QURAN_DEMO_MODEL")
+    if not name:
+        name = catalogue.PREFERRED
+        if reason := catalogue.unavailable(name):
+            yield "warning", f"The app falls back from {name} to builtin. {reason}"
+            name = "builtin"
+    files = _fetch(name)
+    if catalogue.find(name).repo:
+        yield "ok", f"Access: the files of {name} are here."
+        yield from (_hash(file, path) for file, path in files.items())
+    model = catalogue.load(name)
+    yield "ok", f"Interface: {name} loads, runs and scores its {len(model.units)} units."
+    yield from _extras(model)
+    yield _speed(model)
+    yield _recognition(model, recording)
+
+
+def _fetch(name: str) -> dict[str, Path]:
+    with tqdm(desc=name, unit="B", unit_scale=True, delay=1, leave=False, disable=None) as bar:
+
+        def show(done: int, total: int) -> None:
+            bar.total = total
+            bar.update(done - bar.n)
+
+        return catalogue.fetch(name, show)
+
+
+def _hash(name: str, path: Path) -> Line:
+    found = hashes.sha256(path)
+    if name not in hashes.KNOWN:
+        return "not run", f"Hash: none is on record for {name}. Yours is {found}."
+    if found in hashes.KNOWN[name]:
+        return "ok", f"Hash: {name} is the known file."
+    return "warning", (
+        f"Hash: {name} ({found}) is not the known file. Its authors may have replaced it; "
+        "if recognition fails, download it again."
+    )
+
+
+def _extras(model: Model[Any]) -> Iterator[Line]:
+    if model.head:
+        yield "ok", "Pronunciation head: it loads and runs."
+    if model.head_problem:
+        yield "warning", f"Pronunciation head: there will be no scores. {model.head_problem}"
+    if model.family == "zipformer" and not model.phoneme_table:
+        yield "warning", "The model's own phoneme table is absent, so its spellings are unknown."
+
+
+def _speed(model: Model[Any]) -> Line:
+    """A model's work does not depend on what it hears, so noise will do."""
+    noise = np.random.default_rng(0).normal(0, 0.05, _TIMED_SECONDS * audio.RATE)
+    started, stream = perf_counter(), model.open()
+    stream.accept(noise.astype(np.float32))
+    stream.finish()
+    list(drain(model, stream))
+    factor = _TIMED_SECONDS / (perf_counter() - started)
+    text = f"Speed: {factor:.1f} times real time, on one core."
+    if factor < 1:
+        return "warning", f"{text} That cannot keep up: use int8, or a faster or idler machine."
+    return "ok", text
+
+
+def _recognition(model: Model[Any], recording: Path | None) -> Line:
+    if not recording:
+        return "not run", "Recognition: add a recording of a person reciting an ayah to check it."
+    report = analyze_file(recording, model)
+    if report.status == "placed":
+        return (
+            "ok",
+            f"Recognition: {recording.name} is {', '.join(report.ayat)}. Heard: {report.heard}",
+        )
+    if report.status == "ambiguous":
+        return "ok", f"Recognition: {recording.name} fits several ayat. Heard: {report.heard}"
+    return "FAILED", (
+        f"Recognition: no ayah was found in {recording.name}. Try a clear recording of a person "
+        "reciting a whole, long ayah; a synthetic voice proves nothing. If that fails too, "
+        f"download the model again or choose another. Heard: {report.heard[:200] or 'nothing'}"
+    )
