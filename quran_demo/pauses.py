@@ -1,0 +1,30 @@
+"""Find silences in the waveform. A model cannot: to it, a held madd is as blank as a pause."""
+
+import numpy as np
+
+from quran_demo.audio import RATE, Samples
+
+_FRAME = RATE // 50
+_BELOW_VOICE = 2200  # hundredths of a decibel under the recent peak
+_FORGETTING = 2  # the peak sinks by this much a frame: one decibel a second
+
+
+class Pauses:
+    def __init__(self) -> None:
+        self._rest: Samples = np.zeros(0, np.float32)
+        self._peak = -6000
+        self._silent = bytearray()
+
+    def accept(self, samples: Samples) -> None:
+        samples = np.concatenate([self._rest, samples])
+        count = len(samples) // _FRAME
+        frames, self._rest = samples[: count * _FRAME], samples[count * _FRAME :]
+        power = np.square(frames.reshape(count, _FRAME), dtype=np.float64).mean(axis=1)
+        for level in (1000 * np.log10(power + 1e-10)).astype(int).tolist():
+            self._peak = max(level, self._peak - _FORGETTING, -6000)
+            self._silent.append(level < self._peak - _BELOW_VOICE)
+
+    def longest(self, start: float, end: float) -> float:
+        """The longest silence between two times, in seconds."""
+        frames = self._silent[int(start * RATE) // _FRAME : int(end * RATE) // _FRAME]
+        return max(map(len, frames.split(b"\0"))) * _FRAME / RATE

@@ -1,0 +1,1 @@
+"""The text: references, display words, and each word's lawful pronunciations."""

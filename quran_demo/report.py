@@ -1,0 +1,105 @@
+"""The result of one recitation, as the page, the command line and scripts receive it."""
+
+from dataclasses import asdict, dataclass, field
+from typing import Any, Literal
+
+from quran_demo.tokens import Token
+
+DISCLAIMER = "Automatic feedback can be wrong and does not replace a qualified teacher."
+
+Status = Literal["placed", "ambiguous", "too_short", "not_quran"]
+Verdict = Literal["ok", "unsure", "flagged", "corrected"]
+Formula = Literal["istiadha", "basmala", "takbir", "amin", "closing"]
+Mistake = Literal[
+    "omitted", "added", "replaced", "letter", "vowel", "madd", "skipped_ayah", "drift"
+]
+
+
+@dataclass(frozen=True)
+class Sound:
+    """One column of the diff. `same` allows for lawful differences, such as a madd's length."""
+
+    op: Literal["same", "changed", "missing", "extra"]
+    expected: str
+    heard: str
+    rule: str | None = None  # ikhfa, idgham, iqlab, ghunna or qalqala: named, never graded
+
+
+@dataclass(frozen=True)
+class Madd:
+    """A measured length, in counts at the reciter's own pace, beside the lawful range."""
+
+    kind: str
+    counts: float
+    shortest: int
+    longest: int
+
+
+@dataclass(frozen=True)
+class Word:
+    """One visit to a word. A word that was repeated has several; one left out has none."""
+
+    ref: str
+    start: float | None
+    end: float | None
+    verdict: Verdict
+    sounds: list[Sound]
+    madds: list[Madd]
+
+
+@dataclass(frozen=True)
+class Aside:
+    """Sounds that are no word of an ayah: an opening or closing formula, or anything else."""
+
+    kind: Formula | Literal["other"]
+    heard: str
+    start: float | None
+    end: float | None
+    before: int  # index of the next entry in `Report.words`
+
+
+@dataclass(frozen=True)
+class Finding:
+    """A suggested mistake or, among the notes, something worth telling that is no mistake."""
+
+    kind: Mistake | Literal["hesitation", "route"]
+    ref: str
+    start: float | None
+    end: float | None
+    message: str
+    last_ref: str  # the last word or ayah concerned; often `ref` itself
+
+
+@dataclass(frozen=True)
+class PieceScore:
+    """A pronunciation head's opinion of one piece of the expected text."""
+
+    text: str
+    start: float
+    p_correct: float
+
+
+@dataclass(frozen=True)
+class Report:
+    source: str = ""
+    model: str | None = None
+    seconds: float | None = None
+    heard: str = ""
+    status: Status = "too_short"
+    ayat: list[str] = field(default_factory=list)
+    candidates: list[str] = field(default_factory=list)
+    notes: list[Finding] = field(default_factory=list)
+    tokens: list[Token] = field(default_factory=list)
+    words: list[Word] = field(default_factory=list)
+    findings: list[Finding] = field(default_factory=list)
+    asides: list[Aside] = field(default_factory=list)
+    passage: str | None = None  # the declared one
+    not_recited: list[str] = field(default_factory=list)  # its ayat that were not heard
+    alphabet: Literal["phonemes", "text"] = "phonemes"
+    scores: list[PieceScore] = field(default_factory=list)
+
+    def to_json(self) -> dict[str, Any]:
+        tokens = [
+            {"text": t.text, "start": t.start, "confidence": t.confidence} for t in self.tokens
+        ]
+        return asdict(self) | {"tokens": tokens, "disclaimer": DISCLAIMER}

@@ -1,0 +1,111 @@
+"""One recitation from samples to report. The microphone, uploads and scripts all use this."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from quran_demo import audio
+from quran_demo.audio import RATE, Samples
+from quran_demo.errors import QuranDemoError
+from quran_demo.pauses import Pauses
+from quran_demo.quran import script
+from quran_demo.quran.alphabet import PHONEMES, TEXT
+from quran_demo.quran.passage import Passage
+from quran_demo.recognizers.base import Model, drain
+from quran_demo.recognizers.ctc import GreedyDecoder
+from quran_demo.report import Report
+from quran_demo.tokens import Token
+from quran_demo.tracking import thresholds
+from quran_demo.tracking.posteriors import Posteriors
+from quran_demo.tracking.tracker import Tracker
+
+FAMILIES = {
+    "builtin": (PHONEMES, thresholds.BUILTIN),
+    "zipformer": (PHONEMES, thresholds.ZIPFORMER),
+    "fastconformer": (TEXT, thresholds.FASTCONFORMER),
+}
+
+
+class Take:
+    def __init__(self, model: Model[Any], passage: Passage | None = None) -> None:
+        alphabet, limits = FAMILIES[model.family]
+        self._model, self._stream = model, model.open()
+        self._decoder = GreedyDecoder(model.units, model.blank)
+        self._posteriors = Posteriors(model.units, model.blank, alphabet)
+        self._tracker = Tracker(alphabet, limits, passage, self._posteriors, model.phoneme_table)
+        self._pauses = Pauses()
+        self._samples = 0
+        self._last_start = 0.0
+
+    @property
+    def seconds(self) -> float:
+        return self._samples / RATE
+
+    def feed(self, samples: Samples) -> list[Token]:
+        """Hear more of the recitation, and return the tokens that it completed."""
+        self._samples += len(samples)
+        self._pauses.accept(samples)
+        self._stream.accept(samples)
+        return self._decode()
+
+    def live(self) -> Report:
+        """The recent end of the take. It costs the same in the first minute and the sixtieth."""
+        return self._signed(self._tracker.live())
+
+    def finish(self) -> Report:
+        self._stream.finish()
+        self._decode()
+        self._track(self._decoder.finish())
+        return self._signed(self._tracker.finish())
+
+    def _decode(self) -> list[Token]:
+        tokens = []
+        for frames in drain(self._model, self._stream):
+            self._posteriors.add(frames.log_probs)
+            tokens += self._track(self._decoder.push(frames))
+        return tokens
+
+    def _track(self, tokens: list[Token]) -> list[Token]:
+        timed = []
+        for token in tokens:
+            start = token.start or 0.0
+            timed.append(replace(token, pause=self._pauses.longest(self._last_start, start)))
+            self._last_start = start
+        self._tracker.push(timed)
+        return timed
+
+    def _signed(self, report: Report) -> Report:
+        return replace(report, model=self._model.name, seconds=round(self.seconds, 2))
+
+
+def warm_up(model: Model[Any]) -> None:
+    """Build the search index ahead of the first visitor."""
+    Take(model)
+
+
+def analyze_file(
+    path: Path,
+    model: Model[Any],
+    passage: Passage | None = None,
+    progress: Callable[[float], object] | None = None,
+) -> Report:
+    """`progress` is told the fraction done, if the file says how long it is."""
+    total = audio.duration(path) if progress else None
+    take = Take(model, passage)
+    for samples in audio.stream(path):
+        take.feed(samples)
+        if progress and total:
+            progress(min(take.seconds / total, 1.0))
+    return replace(take.finish(), source=path.name)
+
+
+def analyze_phonemes(phonemes: str, passage: Passage | None = None) -> Report:
+    """Judge a recitation in the phonetic script as a Zipformer's tokens without posteriors."""
+    if foreign := script.FOREIGN.search(phonemes):
+        raise QuranDemoError(
+            f"“{foreign[0]}” (U+{ord(foreign[0]):04X}) is not in the phonetic script."
+        )
+    tracker = Tracker(PHONEMES, thresholds.ZIPFORMER, passage)
+    tracker.push([Token(unit) for unit in script.split(phonemes)])
+    return tracker.finish()

@@ -1,0 +1,1 @@
+"""Locate, follow and judge. Knows tokens and words, not audio and not Gradio."""

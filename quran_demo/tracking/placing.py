@@ -1,0 +1,195 @@
+"""Decide which stretches of a path to believe, and where they are when several places fit."""
+
+from dataclasses import dataclass
+from functools import lru_cache
+
+from quran_demo.quran import text
+from quran_demo.quran.text import AYAT
+from quran_demo.report import Status
+from quran_demo.tracking import visits as visiting
+from quran_demo.tracking.follower import Point, best_places
+from quran_demo.tracking.thresholds import Thresholds
+from quran_demo.tracking.transcript import Transcript
+from quran_demo.tracking.trellis import Prices
+from quran_demo.tracking.visits import Stretch, Visit
+
+_LONGEST_TWIN = 300  # symbols; no two places agree for longer
+_DETOUR = 3  # words: so short a visit elsewhere is a wrong word, not a move
+_QUOTATION = 0.7  # with less of the speech than this in the text, it only quotes the text
+_FOOTHOLD = 6  # symbols of an ayah that must be heard before it counts as begun
+
+
+@dataclass(frozen=True)
+class Placement:
+    status: Status
+    visits: list[Visit]
+    candidates: list[str]
+
+
+class Placer:
+    def __init__(
+        self, prices: Prices, thresholds: Thresholds, heard: Transcript, declared: range
+    ) -> None:
+        self._prices, self._lexicon, self._thresholds = prices, prices.lexicon, thresholds
+        self._heard, self._declared = heard, declared
+        self._places = lru_cache(maxsize=8)(best_places)  # the live view asks again and again
+
+    def place(self, path: list[Point], offset: int, ended: bool) -> Placement:
+        """`path` starts at symbol `offset`."""
+        visits = visiting.jumping_late(visiting.cut(path, offset), self._lexicon)
+        visits = visiting.dissolved(visits, self._detours(visits))
+        evidence = [
+            (stretch, self._evidence(stretch, path, offset))
+            for stretch in visiting.stretches(visits, self._declared)
+        ]
+        if self._only_quotes(evidence, visits):
+            visits = visiting.dissolved(visits, [stretch for stretch, _ in evidence])
+        visits = visiting.dissolved(
+            visits, [s for s, nats in evidence if not self._enough(s, nats)]
+        )
+        visits = visiting.dissolved(visits, self._overhangs(visits, ended))
+        visits, candidates = self._settled(self._widened(visits, ended), offset)
+        if not offset and not candidates:
+            visits = self._lone_basmala(visits)
+        return Placement(self._status(visits, candidates), visits, candidates)
+
+    def _status(self, visits: list[Visit], candidates: list[str]) -> Status:
+        if any(visit.word is not None for visit in visits):
+            return "placed"
+        if candidates:
+            return "ambiguous"
+        stray = sum(visit.size for visit in visits if visit.stray)
+        only_formulas = not stray and any(visit.formula for visit in visits)
+        return "not_quran" if only_formulas or stray >= self._thresholds.too_short else "too_short"
+
+    def _detours(self, visits: list[Visit]) -> list[Stretch]:
+        """A word or two that also occur elsewhere, after which the reciter goes on as before."""
+        runs, detours = visiting.runs(visits), []
+        for before, run, after in zip(runs, runs[1:], runs[2:], strict=False):
+            left, resumed, words = before.words[-1], after.words[0], run.words
+            restart = left - 40 <= words[0] <= left and resumed <= words[-1]
+            onward = left < words[0] <= left + _DETOUR and words[-1] < resumed
+            back = left - 10 <= resumed <= left + 1 + _DETOUR
+            short = len(words) <= _DETOUR and not run.holds_whole_ayah
+            if (
+                short
+                and back
+                and not (restart or onward or visiting.drifts(self._lexicon, left, words[0]))
+            ):
+                detours.append(run)
+        return detours
+
+    def _evidence(self, stretch: Stretch, path: list[Point], offset: int) -> float:
+        if offset and stretch.start == offset:
+            return self._thresholds.solid_evidence  # it began before this part of the path
+        before = path[stretch.start - offset - 1].cost if stretch.start > offset else 0.0
+        return before - path[stretch.stop - offset - 1].cost
+
+    def _enough(self, stretch: Stretch, evidence: float) -> bool:
+        return stretch.holds_whole_ayah or evidence >= self._thresholds.fragment_evidence
+
+    def _only_quotes(self, evidence: list[tuple[Stretch, float]], visits: list[Visit]) -> bool:
+        believed = [(stretch, nats) for stretch, nats in evidence if self._enough(stretch, nats)]
+        for stretch, nats in believed:
+            if nats >= self._thresholds.solid_evidence / (3 if stretch.holds_whole_ayah else 1):
+                return False
+        inside = max(
+            (sum(v.size for v in s.visits if v.word is not None) for s, _ in believed), default=0
+        )
+        share = _QUOTATION / (2 if any(s.holds_whole_ayah for s, _ in believed) else 1)
+        return inside < share * sum(visit.size for visit in visits if not visit.formula)
+
+    def _overhangs(self, visits: list[Visit], ended: bool) -> list[Stretch]:
+        """A few sounds at the edge of a stretch that happen to fit the ayah beside it."""
+        overhangs = []
+        for stretch in visiting.stretches(visits, self._declared):
+            said = [(visit, visit.word) for visit in stretch.visits if visit.word is not None]
+            still_going = not ended and stretch.visits[-1] is visits[-1]
+            for _, edge in said[:1] if still_going else (said[0], said[-1]):
+                ayah = text.ayah_at(edge)
+                inside = [(visit, word) for visit, word in said if word in ayah.words]
+                right = sum(visit.size - 2 * self._distance(visit, word) for visit, word in inside)
+                part = Stretch([visit for visit, _ in inside])
+                if right < _FOOTHOLD and len(inside) < len(said) and not part.holds_whole_ayah:
+                    overhangs.append(part)
+        return overhangs
+
+    def _distance(self, visit: Visit, word: int) -> int:
+        return visiting.distance(self._lexicon, word, self._heard.said(visit.start, visit.stop))
+
+    def _widened(self, visits: list[Visit], ended: bool) -> list[Visit]:
+        """Stray sounds just before or after a stretch are the few words that its ayah lacks."""
+        found = visiting.stretches(visits, self._declared)
+        heads = {s.start: range(text.ayah_at(w := s.words[0]).words.start, w) for s in found}
+        tails = {s.stop: range((w := s.words[-1]) + 1, text.ayah_at(w).words.stop) for s in found}
+        result = []
+        for visit in visits:
+            words = tails.get(visit.start) or heads.get(visit.stop) or range(0)
+            expected = sum(map(len, self._lexicon.usual[words.start : words.stop]))
+            fits = len(words) <= _DETOUR and 0.3 * expected <= visit.size <= 1.5 * expected + 5
+            if visit.stray and words and fits and (ended or visit is not visits[-1]):
+                said = self._heard.said(visit.start, visit.stop)
+                result += visiting.shared_out(visit, said, words, self._lexicon)
+            else:
+                result.append(visit)
+        return result
+
+    def _settled(self, visits: list[Visit], offset: int) -> tuple[list[Visit], list[str]]:
+        """Move whole twins to the first of them, and give up fragments that fit several places."""
+        candidates: list[str] = []
+        earlier: list[int] = []
+        for stretch in visiting.stretches(visits, self._declared):
+            first = stretch.words[0]
+            known = any(visiting.is_near(last, first, self._declared) for last in earlier[-3:])
+            known = known or bool(earlier and visiting.drifts(self._lexicon, earlier[-1], first))
+            earlier.append(stretch.words[-1])
+            if known or stretch.stop - stretch.start > _LONGEST_TWIN or stretch.start == offset > 0:
+                continue
+            places = self._rivals(stretch)
+            if not places:
+                continue
+            if stretch.holds_whole_ayah:
+                home = min(
+                    (p for p in places if self._identical(p, stretch.span)),
+                    key=min,
+                    default=stretch.span,
+                )
+                home = min(home, stretch.span, key=min)
+                at = visits.index(stretch.visits[0])
+                visits[at : at + len(stretch.visits)] = stretch.moved_to(home.start).visits
+                places = [place for place in (*places, stretch.span) if place != home]
+            else:
+                visits = visiting.dissolved(visits, [stretch])
+                places.append(stretch.span)
+            candidates += [text.ayah_at(place.start).ref for place in sorted(places, key=min)]
+        return visits, list(dict.fromkeys(candidates))
+
+    def _rivals(self, stretch: Stretch) -> list[range]:
+        said, span = self._heard.said(stretch.start, stretch.stop), stretch.span
+        places = self._places(self._prices, said, span, self._declared, self._thresholds.margin)
+        return [place for place in places if place.stop <= span.start or span.stop <= place.start]
+
+    def _identical(self, place: range, other: range) -> bool:
+        """The same words, cut into the same ayat."""
+        return len(place) == len(other) and all(
+            visiting.same_word(self._lexicon, one, two)
+            and text.word_ref(one).rpartition(":")[2] == text.word_ref(two).rpartition(":")[2]
+            for one, two in zip(place, other, strict=True)
+        )
+
+    def _lone_basmala(self, visits: list[Visit]) -> list[Visit]:
+        """A basmala is the first ayah of al-Fatiha when nothing else is recited."""
+        basmalas = [visit for visit in visits if visit.formula == "basmala"]
+        stray = sum(visit.size for visit in visits if visit.stray)
+        recited = any(visit.word is not None for visit in visits)
+        if not basmalas or recited or stray >= self._thresholds.too_short / 2:
+            return visits
+        last, whole = basmalas[-1], sum(map(len, self._lexicon.usual[: len(AYAT[0].words)]))
+        if last.size < 0.6 * whole:
+            return visits
+        at, said = visits.index(last), self._heard.said(last.start, last.stop)
+        return [
+            *visits[:at],
+            *visiting.shared_out(last, said, AYAT[0].words, self._lexicon),
+            *visits[at + 1 :],
+        ]

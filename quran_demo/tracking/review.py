@@ -1,0 +1,187 @@
+"""Turn the rulings on a take's stretches into its report: what was repaired, and what was not."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from rapidfuzz.distance import Levenshtein
+
+from quran_demo.quran import script, text
+from quran_demo.quran.alphabet import PHONEMES
+from quran_demo.quran.lexicon import Lexicon
+from quran_demo.report import Aside, Finding, Report, Word
+from quran_demo.tracking import diff, madd
+from quran_demo.tracking import visits as visiting
+from quran_demo.tracking.judge import Charge, Judge, Ruling
+from quran_demo.tracking.matching import Match, Matcher
+from quran_demo.tracking.placing import Placement
+from quran_demo.tracking.thresholds import Thresholds
+from quran_demo.tracking.transcript import Transcript
+from quran_demo.tracking.visits import Stretch, Visit
+
+_HESITATION = 4.0  # seconds of silence inside an ayah; twice as long between ayat
+
+
+class Reviewer:
+    def __init__(
+        self,
+        lexicon: Lexicon,
+        thresholds: Thresholds,
+        heard: Transcript,
+        judge: Judge,
+        declared: range,
+    ) -> None:
+        self._lexicon, self._thresholds, self._heard = lexicon, thresholds, heard
+        self._judge, self._matcher, self._declared = judge, Matcher(lexicon, heard), declared
+
+    def report(self, placement: Placement) -> Report:
+        stretches = visiting.stretches(placement.visits, self._declared)
+        rulings = self._rulings(placement.visits, stretches)
+        matches = [ruling.step for ruling in rulings if isinstance(ruling.step, Match)]
+        charges, rulings = self._repaired(rulings)
+        drifts = list(self._drifts(stretches, placement.visits))
+        astray = [range(charge.start, charge.stop) for charge, repaired in drifts if repaired]
+        ayat = [
+            text.ayah_at(m.word).ref for m in matches if not any(m.start in span for span in astray)
+        ]
+        charges = sorted(charges + drifts, key=lambda pair: pair[0].start)
+        notes = [
+            self._finding(charge, ", then put right") for charge, repaired in charges if repaired
+        ]
+        words, asides = self._entries(rulings)
+        return Report(
+            status=placement.status,
+            ayat=list(dict.fromkeys(ayat)),
+            candidates=placement.candidates,
+            words=words,
+            asides=asides,
+            findings=[self._finding(charge) for charge, repaired in charges if not repaired],
+            notes=[*notes, *self._hesitations(matches), *self._routes(matches)],
+            alphabet=self._lexicon.alphabet.name,
+        )
+
+    def _rulings(self, visits: list[Visit], stretches: list[Stretch]) -> list[Ruling]:
+        inside = {visit for stretch in stretches for visit in stretch.visits}
+        rulings = [Ruling(visit, "unsure") for visit in visits if visit not in inside]
+        for stretch in stretches:
+            rulings += self._judge.rule(self._matcher.steps(stretch))
+        return sorted(rulings, key=lambda ruling: ruling.step.start)
+
+    def _repaired(self, rulings: list[Ruling]) -> tuple[list[tuple[Charge, bool]], list[Ruling]]:
+        """A slip is repaired when the reciter comes back to it and is not found wrong again."""
+        later: dict[int, Ruling] = {}
+        following: Match | None = None
+        charges, result = [], []
+        for ruling in reversed(rulings):
+            repaired = [self._put_right(charge, later, following) for charge in ruling.charges]
+            again = {c for c in ruling.charges if c.kind != "added" and c.words[0] in later}
+            charges += [
+                (charge, mended)
+                for charge, mended in zip(ruling.charges, repaired, strict=True)
+                if mended
+                or charge not in again
+                or charge.kind not in _kinds(later[charge.words[0]])
+            ]
+            result.append(
+                replace(ruling, verdict="corrected") if repaired and all(repaired) else ruling
+            )
+            if isinstance(ruling.step, Match):
+                following = ruling.step
+                if not following.cut_short:
+                    later.setdefault(following.word, ruling)
+        return charges[::-1], result[::-1]
+
+    def _put_right(self, charge: Charge, later: dict[int, Ruling], following: Match | None) -> bool:
+        if charge.kind in ("omitted", "skipped_ayah"):
+            return 2 * sum(word in later for word in charge.words) > len(charge.words)
+        if charge.kind != "added":
+            return charge.words[0] in later and not later[charge.words[0]].charges
+        if following is None:
+            return False
+        said, right = self._heard.said(charge.start, charge.stop), following.form.symbols
+        false_start = Levenshtein.normalized_distance(said, right[: len(said) + 1]) <= 0.34
+        return following.word <= charge.words[0] or false_start
+
+    def _drifts(
+        self, stretches: list[Stretch], visits: list[Visit]
+    ) -> Iterator[tuple[Charge, bool]]:
+        formulas = [visit.start for visit in visits if visit.formula]
+        at = 1
+        while at < len(stretches) and "drift" in self._thresholds.findings:
+            before, away, *after = stretches[at - 1 : at + 2]
+            left, word = before.words[-1], away.words[0]
+            back = bool(after) and visiting.is_near(left, after[0].words[0], self._declared)
+            unfinished = left + 1 in self._declared and word not in self._declared
+            finished = text.ayah_at(left).ends_surah and left == text.ayah_at(left).words[-1]
+            led = visiting.drifts(self._lexicon, left, word) and not finished
+            if unfinished or (led and not any(before.stop <= f < away.start for f in formulas)):
+                message = f"after {text.ayah_at(left).ref} the recitation went on with {text.ayah_at(word).ref}"
+                charge = Charge("drift", range(left, left + 1), away.start, away.stop, message)
+                yield charge, back and after[0].words[0] <= left + 1
+                at += back  # the way back is no second drift
+            at += 1
+
+    def _entries(self, rulings: list[Ruling]) -> tuple[list[Word], list[Aside]]:
+        words: list[Word] = []
+        asides, alphabet = [], self._lexicon.alphabet
+        for ruling in rulings:
+            if not isinstance(step := ruling.step, Match | Visit):
+                continue
+            raw, times = (
+                self._heard.raw(step.start, step.stop),
+                self._heard.times(step.start, step.stop),
+            )
+            if isinstance(step, Visit):
+                asides.append(Aside(step.formula or "other", raw, *times, before=len(words)))
+                continue
+            sounds = list(diff.sounds(alphabet, step.form.text, raw))
+            madds = madd.measure(step, self._heard) if alphabet is PHONEMES else []
+            words.append(Word(text.word_ref(step.word), *times, ruling.verdict, sounds, madds))
+        return words, asides
+
+    def _finding(self, charge: Charge, outcome: str = "") -> Finding:
+        first, last = (
+            text.ayah_at(word).ref if charge.kind == "skipped_ayah" else text.word_ref(word)
+            for word in (charge.words[0], charge.words[-1])
+        )
+        times = self._heard.times(charge.start, charge.stop)
+        return Finding(charge.kind, first, *times, charge.message + outcome, last)
+
+    def _hesitations(self, matches: list[Match]) -> Iterator[Finding]:
+        for match in matches[1:]:
+            pause = self._heard.token_at(match.start).pause or 0
+            between_ayat = match.word == text.ayah_at(match.word).words.start
+            if pause >= _HESITATION * (1 + between_ayat):
+                ref, times = text.word_ref(match.word), self._heard.times(match.start, match.start)
+                message = f"a pause of {pause:.0f} s before {text.spelling(match.word)}"
+                yield Finding("hesitation", ref, *times, message, ref)
+
+    def _routes(self, matches: list[Match]) -> Iterator[Finding]:
+        """Readings of Hafs that are not al-Shatibiyyah's. A short separated madd is told once."""
+        short = next(filter(self._short_separated, matches), None)
+        for match in matches:
+            if match is short or (match.exact and match.form.other_route):
+                what = "the two-count separated madd in" if match is short else "this reading of"
+                message = f"{what} {text.spelling(match.word)} is from another route of Hafs"
+                ref, times = text.word_ref(match.word), self._heard.times(match.start, match.stop)
+                yield Finding("route", ref, *times, f"{message}, not al-Shatibiyyah", ref)
+
+    def _short_separated(self, match: Match) -> bool:
+        if not (self._thresholds.writes_lengths and match.exact):
+            return False
+        counts = [
+            m.counts for m in madd.measure(match, self._heard) if m.kind == script.SEPARATED.name
+        ]
+        raw = self._heard.raw(match.start, match.stop)
+        stopped = any(form.stops and form.symbols == match.said for form in match.lawful)
+        return (
+            (bool(counts) or not stopped)
+            and max(counts, default=2) < 3
+            and any(
+                expected and script.madd_rule(expected) is script.SEPARATED and len(said) == 2
+                for expected, said in diff.pairs(PHONEMES, match.form.text, raw)
+            )
+        )
+
+
+def _kinds(ruling: Ruling) -> set[str]:
+    return {charge.kind for charge in ruling.charges}

@@ -1,0 +1,57 @@
+"""What each model's output is trusted for. Evidence is in nats: a natural log of odds."""
+
+from dataclasses import dataclass, replace
+from typing import get_args
+
+from quran_demo.report import Mistake
+
+
+@dataclass(frozen=True)
+class Thresholds:
+    # The share of symbols that the model gets wrong on phone audio. Sets the price of an edit.
+    error_rate: float
+    # How much better than any Arabic a part of an ayah must fit before it is placed.
+    fragment_evidence: float
+    # Evidence that places a passage however much else was said around it.
+    solid_evidence: float
+    # Places that fit within this much of the best one are all candidates.
+    margin: float
+    # Fewer symbols than this, unplaced, are too short rather than not Qur'an.
+    too_short: int
+    # The kinds that may be findings. Any other difference leaves its word unsure.
+    findings: frozenset[Mistake]
+    # A difference is a finding when the audio favours it over every lawful form by this much...
+    accuse: float
+    # ...and no difference at all below this.
+    acquit: float
+    # Whether a madd's token says how long it was.
+    writes_lengths: bool
+
+
+ZIPFORMER = Thresholds(
+    error_rate=0.08,
+    fragment_evidence=6.0,
+    solid_evidence=35.0,
+    margin=2.5,
+    too_short=18,
+    findings=frozenset(get_args(Mistake)),
+    accuse=4.0,
+    acquit=1.0,
+    writes_lengths=True,
+)
+
+BUILTIN = replace(
+    ZIPFORMER,
+    error_rate=0.16,
+    findings=frozenset({"skipped_ayah", "drift"}),
+    acquit=3.0,
+    writes_lengths=False,
+)
+
+# It spells words as they are written, so only whole words can be judged.
+FASTCONFORMER = replace(
+    ZIPFORMER,
+    too_short=11,
+    findings=frozenset({"omitted", "added", "replaced", "skipped_ayah", "drift"}),
+    writes_lengths=False,
+)
