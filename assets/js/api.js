@@ -1,0 +1,83 @@
+// Requests to the app's own routes.
+import { Problem, say } from "./strings.js";
+
+const BASE = new URL("../../", import.meta.url); // this file is at static/VERSION/
+const TRY_AGAIN = [408, 502, 503, 504];
+const TIMEOUT_MS = 30_000;
+const RETRY_MS = 700;
+
+export const sleep = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
+
+/** One take or upload on the server. Every request but `put` is safe to repeat. */
+export class Remote {
+  #path;
+  #onWait;
+  #closed = new AbortController();
+
+  /** `onWait` gets the reason while a request is being repeated, and null once it is through. */
+  constructor(onWait) {
+    this.#onWait = onWait;
+  }
+
+  async open(kind, query) {
+    const opened = await this.#persist("POST", kind, query);
+    this.#path = `${kind}/${opened.id}`;
+    return opened;
+  }
+
+  post = (query, body) => this.#persist("POST", this.#path, query, body);
+  get = () => this.#persist("GET", this.#path);
+
+  /** Sends a file. Unlike fetch, XMLHttpRequest tells how much has gone. */
+  put(file, onProgress) {
+    return new Promise((resolve, reject) => {
+      const request = new XMLHttpRequest();
+      request.open("PUT", new URL(this.#path, BASE));
+      request.responseType = "json";
+      request.upload.onprogress = ({ loaded, total }) => onProgress(total ? loaded / total : 1);
+      request.onload = () =>
+        request.status === 200 ? resolve() : reject(refusal(request.status, request.response));
+      request.onerror = () => reject(new Problem(say("upload_lost")));
+      request.onabort = () => reject(this.#closed.signal.reason);
+      this.#closed.signal.addEventListener("abort", () => request.abort());
+      request.send(file);
+    });
+  }
+
+  /** Ends what is in flight with an AbortError, and frees the server's side. */
+  close() {
+    if (this.#closed.signal.aborted) return;
+    this.#closed.abort();
+    if (!this.#path) return;
+    // If this is lost, the server drops the work once it has been idle.
+    fetch(new URL(this.#path, BASE), { method: "DELETE", keepalive: true }).catch(() => {});
+  }
+
+  async #persist(method, path, query = {}, body = undefined) {
+    const url = new URL(`${path}?${new URLSearchParams(query)}`, BASE);
+    for (;;) {
+      const { status, reply } = await attempt(url, { method, body });
+      this.#closed.signal.throwIfAborted();
+      if (status === 200) {
+        this.#onWait(null);
+        return reply;
+      }
+      if (status && !TRY_AGAIN.includes(status)) throw refusal(status, reply);
+      this.#onWait(reply?.error ?? say("offline"));
+      await sleep(RETRY_MS);
+    }
+  }
+}
+
+/** The status is 0 when no whole answer came. */
+async function attempt(url, options) {
+  try {
+    const response = await fetch(url, { ...options, signal: AbortSignal.timeout(TIMEOUT_MS) });
+    const reply = await (response.ok ? response.json() : response.json().catch(() => null));
+    return { status: response.status, reply };
+  } catch {
+    return { status: 0, reply: null };
+  }
+}
+
+const refusal = (status, reply) => new Problem(reply?.error ?? say("server_error", { status }));

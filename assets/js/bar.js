@@ -1,0 +1,102 @@
+// The recorder's bar: one button, the level meter and a line of status.
+import { say } from "./strings.js";
+
+const LABELS = {
+  idle: "start",
+  starting: "wait",
+  recording: "stop",
+  finishing: "wait",
+  uploading: "cancel",
+};
+const FLOOR_DB = -60;
+const QUIET_DB = -40;
+const QUIET_SECONDS = 5;
+const CLIPPED_SECONDS = 2; // how long the warning stays
+
+export class Bar {
+  #status = "";
+  #waiting = null;
+  #hint = null;
+  #state = "idle";
+  #heard;
+
+  constructor(element) {
+    this.root = element.querySelector(".bar");
+    this.button = element.querySelector(".record");
+    this.picker = element.querySelector("input[type=file]");
+  }
+
+  enter(state, status) {
+    this.#state = this.root.dataset.state = state;
+    this.#heard = { seconds: 0, loud: 0, clipped: -Infinity };
+    this.#hint = null;
+    if (state === "idle") this.#waiting = null;
+    else this.problem("");
+    this.picker.disabled = state !== "idle";
+    this.#part("meter").value = 0;
+    this.progress(0);
+    this.tell(status);
+  }
+
+  /** False while a press of the button would mean nothing. */
+  get pressable() {
+    return this.#label() !== "wait";
+  }
+
+  tell(status) {
+    this.#status = status;
+    this.#draw();
+  }
+
+  waiting(reason) {
+    this.#waiting = reason;
+    this.#draw();
+  }
+
+  problem(message) {
+    this.#part(".problem").textContent = message;
+  }
+
+  progress(fraction) {
+    this.#part("progress").value = fraction;
+  }
+
+  level(pcm, seconds) {
+    if (this.#state !== "recording") return;
+    const peak = pcm.reduce((most, sample) => Math.max(most, Math.abs(sample)), 1) / 32767;
+    const decibels = 20 * Math.log10(peak);
+    const heard = this.#heard;
+    heard.seconds += seconds;
+    if (decibels > QUIET_DB) heard.loud = heard.seconds;
+    if (peak >= 1) heard.clipped = heard.seconds;
+    this.#hint = null;
+    if (heard.seconds - heard.loud > QUIET_SECONDS) this.#hint = say("quiet");
+    if (heard.seconds - heard.clipped < CLIPPED_SECONDS) this.#hint = say("clipping");
+    this.#part("meter").value = 1 - decibels / FLOOR_DB;
+    write(this.#part(".clock"), clock(heard.seconds));
+    this.#draw();
+  }
+
+  #label() {
+    return this.#state === "finishing" && this.#waiting ? "cancel" : LABELS[this.#state];
+  }
+
+  #draw() {
+    write(this.button, say(this.#label()));
+    // Not `disabled`, which would take the keyboard's focus away from the button.
+    this.button.setAttribute("aria-disabled", !this.pressable);
+    write(this.#part(".status"), this.#waiting ?? this.#hint ?? this.#status);
+  }
+
+  #part(selector) {
+    return this.root.querySelector(selector);
+  }
+}
+
+const clock = (seconds) =>
+  `${Math.floor(seconds / 60)}:${String(Math.floor(seconds % 60)).padStart(2, "0")}`;
+
+/** A screen reader repeats a live region whenever it is written to. */
+function write(element, text) {
+  if (element.textContent !== text) element.textContent = text;
+}

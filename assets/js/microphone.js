@@ -1,0 +1,65 @@
+// The microphone as blocks of 16 kHz samples.
+import { Problem, say } from "./strings.js";
+
+export const RATE = 16_000;
+export const BLOCK = 1280; // 0.08 s
+
+// Voice processing takes a held vowel for noise.
+const RAW = { echoCancellation: false, noiseSuppression: false, autoGainControl: false };
+const CAUSES = {
+  NotAllowedError: "denied",
+  SecurityError: "denied",
+  NotFoundError: "no_microphone",
+};
+
+export class Microphone {
+  #context;
+  #stream;
+  #node;
+  #wakeLock;
+
+  /** Call it inside the tap, as iOS requires. `onBlock(pcm, last)` gets every sample, in order. */
+  async open(onBlock) {
+    if (!window.isSecureContext) throw new Problem(say("insecure"));
+    try {
+      // At the device's own rate: some browsers refuse a microphone in a 16 kHz context.
+      this.#context = new AudioContext();
+      await this.#context.audioWorklet.addModule(new URL("worklet.js", import.meta.url));
+      this.#stream = await navigator.mediaDevices.getUserMedia({ audio: RAW });
+      this.#connect(onBlock);
+    } catch (error) {
+      throw new Problem(say(CAUSES[error.name] ?? "microphone_failed", { cause: error.name }));
+    }
+    // A phone stops recording when its screen sleeps.
+    this.#wakeLock = navigator.wakeLock?.request("screen").catch(() => null);
+  }
+
+  /** Asks for the last block. */
+  stop() {
+    this.#context.resume(); // a context that a call interrupted would not answer
+    this.#node.port.postMessage("stop");
+  }
+
+  close() {
+    this.#stream?.getTracks().forEach((track) => track.stop());
+    this.#wakeLock?.then((lock) => lock?.release());
+    this.#context?.close();
+    if (this.#node) this.#node.port.onmessage = null;
+    this.#context = this.#stream = this.#wakeLock = undefined;
+  }
+
+  #connect(onBlock) {
+    this.#node = new AudioWorkletNode(this.#context, "capture", {
+      channelCount: 1,
+      channelCountMode: "explicit",
+      processorOptions: { rate: RATE, block: BLOCK },
+    });
+    this.#node.port.onmessage = ({ data }) => onBlock(data.pcm, data.last);
+    this.#stream.getAudioTracks()[0].onended = () => this.stop(); // unplugged
+    // The node is silent, but only a node that reaches the output is sure to be run.
+    this.#context
+      .createMediaStreamSource(this.#stream)
+      .connect(this.#node)
+      .connect(this.#context.destination);
+  }
+}

@@ -1,0 +1,92 @@
+// The confidence plot. A point is [seconds, height, text, Latin reading].
+import { say } from "./strings.js";
+
+const LIVE_SECONDS = 15;
+const LIVE_POINTS = 400; // so that a redraw costs the same however long the take is
+const SVG_POINTS = 5000;
+const INK = "#8a8580"; // these three read on light and on dark
+const GREEN = "#12a071";
+const VIOLET = "#9a6fe0";
+const CONFIG = { displayModeBar: false, responsive: true, showTips: false };
+
+/** Loaded apart from the page, so that neither recording nor the other views wait for it. */
+const plotly = new Promise((resolve) => {
+  const src = new URL("plotly.js", import.meta.url);
+  const onload = () => resolve(window.Plotly);
+  document.head.append(Object.assign(document.createElement("script"), { src, onload }));
+});
+
+export class Plot {
+  #element;
+  #scores = [];
+
+  constructor(element) {
+    this.#element = element;
+  }
+
+  async clear() {
+    this.#scores = [];
+    await this.#draw([], [], [0, LIVE_SECONDS]);
+  }
+
+  /** Tokens are final and are added. Scores are provisional and replace the recent ones. */
+  async extend(tokens, scores) {
+    const Plotly = await plotly;
+    const { x, y, text } = columns(tokens);
+    const end = Math.max(LIVE_SECONDS, (x.at(-1) ?? 0) + 1);
+    Plotly.extendTraces(this.#element, { x: [x], y: [y], text: [text] }, [0], LIVE_POINTS);
+    if (scores.length) {
+      const earlier = this.#scores.filter(([start]) => start < scores[0][0]);
+      this.#scores = [...earlier, ...scores].slice(-LIVE_POINTS);
+      const { x, y, text } = columns(this.#scores);
+      Plotly.update(this.#element, { x: [x], y: [y], text: [text] }, { showlegend: true }, [1]);
+    }
+    if (end > LIVE_SECONDS) {
+      Plotly.relayout(this.#element, { "xaxis.range": [end - LIVE_SECONDS, end] });
+    }
+  }
+
+  async finish(tokens, scores) {
+    await this.#draw(tokens, scores, [0, (tokens.at(-1)?.[0] ?? 0) + 1]);
+  }
+
+  async #draw(tokens, scores, range) {
+    const traces = [
+      trace(tokens, say("confidence"), { color: GREEN, symbol: "circle" }),
+      trace(scores, say("score"), { color: VIOLET, symbol: "diamond-open" }),
+    ];
+    (await plotly).react(this.#element, traces, layout(range, scores.length > 0), CONFIG);
+  }
+}
+
+const columns = (points) => ({
+  x: points.map((point) => point[0]),
+  y: points.map((point) => point[1]),
+  text: points.map(([, , text, latin]) => (latin ? `${text}\u200e  ${latin}` : text)),
+});
+
+const trace = (points, name, marker) => ({
+  ...columns(points),
+  name,
+  type: points.length > SVG_POINTS ? "scattergl" : "scatter",
+  mode: "markers",
+  marker: { ...marker, size: 7, opacity: 0.85 },
+  hovertemplate: `%{text}<br>${name} %{y:.0%} · %{x:.2f} ${say("seconds")}<extra></extra>`,
+});
+
+function layout(range, showlegend) {
+  const axis = { gridcolor: `${INK}33`, zeroline: false };
+  return {
+    showlegend,
+    legend: { orientation: "h", x: 0, y: 1, yanchor: "bottom" },
+    margin: { l: 44, r: 8, t: 8, b: 26 },
+    paper_bgcolor: "transparent",
+    plot_bgcolor: "transparent",
+    font: { color: INK, family: "inherit" },
+    hoverlabel: { font: { size: 16, family: "var(--heard-font)" } },
+    // On a touch screen a drag has to scroll the page.
+    dragmode: matchMedia("(pointer: coarse)").matches ? false : "zoom",
+    xaxis: { ...axis, range, ticksuffix: ` ${say("seconds")}` },
+    yaxis: { ...axis, range: [-0.05, 1.06], dtick: 0.5, tickformat: ".0%", fixedrange: true },
+  };
+}

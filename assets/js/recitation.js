@@ -1,0 +1,70 @@
+// One take from the microphone. Audio waits here until the server has acknowledged it.
+import { Remote } from "./api.js";
+import { BLOCK, Microphone, RATE } from "./microphone.js";
+import { say } from "./strings.js";
+
+const FEWEST_BLOCKS = 3; // 0.24 s divides the models' steps, so it adds no wait
+const MOST_BLOCKS = Math.floor((5 * RATE) / BLOCK); // in one request, when catching up
+
+export class Recitation {
+  #bar;
+  #views;
+  #remote;
+  #microphone = new Microphone();
+  #blocks = [];
+  #ended = false;
+  #wake = () => {};
+
+  constructor(bar, views) {
+    this.#bar = bar;
+    this.#views = views;
+    this.#remote = new Remote((reason) => bar.waiting(reason));
+  }
+
+  async run(choices) {
+    this.#bar.enter("starting", say("asking"));
+    await this.#microphone.open((pcm, last) => this.#hear(pcm, last));
+    this.#bar.enter("recording", say("listening"));
+    this.#views.begin(await this.#remote.open("takes", choices));
+    for (let offset = 0; ; ) {
+      const { pcm, last } = await this.#nextChunk();
+      const update = await this.#remote.post(last ? { offset, last } : { offset }, pcm);
+      offset += pcm.length;
+      this.#views.apply(update);
+      if (update.finished) return update.status;
+      if (update.status && !this.#ended) this.#bar.tell(update.status);
+    }
+  }
+
+  /** The first press ends the recording; a second gives up waiting for the server. */
+  stop() {
+    if (this.#ended) return this.close();
+    this.#bar.enter("starting", say("finishing"));
+    this.#microphone.stop();
+  }
+
+  close() {
+    this.#microphone.close();
+    this.#remote.close();
+  }
+
+  #hear(pcm, last) {
+    this.#blocks.push(pcm);
+    this.#bar.level(pcm, pcm.length / RATE);
+    if (last) {
+      this.#ended = true;
+      this.#microphone.close();
+      this.#bar.enter("finishing", say("finishing"));
+    }
+    this.#wake();
+  }
+
+  async #nextChunk() {
+    while (!this.#ended && this.#blocks.length < FEWEST_BLOCKS) {
+      await new Promise((resolve) => (this.#wake = resolve));
+    }
+    const blocks = this.#blocks.splice(0, MOST_BLOCKS);
+    const pcm = Int16Array.from(blocks.flatMap((block) => [...block]));
+    return { pcm, last: this.#ended && !this.#blocks.length };
+  }
+}

@@ -1,0 +1,10 @@
+// The browser's share of assets/strings, handed over by the server.
+const strings = {};
+
+export const learn = (given) => Object.assign(strings, given);
+
+export const say = (key, fields = {}) =>
+  strings[`browser.${key}`].replace(/\{(\w+)\}/g, (_, name) => fields[name]);
+
+/** An error whose message is written for the visitor. */
+export class Problem extends Error {}

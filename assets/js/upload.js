@@ -1,0 +1,44 @@
+// One take from a file.
+import { Remote, sleep } from "./api.js";
+import { say } from "./strings.js";
+
+const POLL_MS = 400;
+
+export class Upload {
+  #bar;
+  #views;
+  #file;
+  #remote;
+
+  constructor(bar, views, file) {
+    this.#bar = bar;
+    this.#views = views;
+    this.#file = file;
+    this.#remote = new Remote((reason) => bar.waiting(reason));
+  }
+
+  async run(choices) {
+    const { name, size } = this.#file;
+    this.#bar.enter("uploading", say("sending", { name }));
+    const opened = await this.#remote.open("uploads", { ...choices, name, size });
+    await this.#remote.put(this.#file, (fraction) => this.#bar.progress(fraction));
+    this.#bar.enter("uploading", say("analysing", { name }));
+    let update;
+    while (!(update = await this.#remote.get()).finished) {
+      this.#bar.progress(update.progress);
+      await sleep(POLL_MS);
+    }
+    // Only now, so that a file that cannot be read leaves the last result on the page.
+    this.#views.begin(opened);
+    this.#views.apply(update);
+    return update.status;
+  }
+
+  stop() {
+    this.close();
+  }
+
+  close() {
+    this.#remote.close();
+  }
+}

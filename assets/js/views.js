@@ -1,0 +1,82 @@
+// The four views. The server renders; this swaps its fragments in and keeps the place in sight.
+import { Plot } from "./plot.js";
+
+const LISTS = ["reading", "diff", "transcript"];
+const SLOTS = ["summary", "candidates"];
+
+export class Views {
+  #root;
+  #plot;
+
+  constructor(root) {
+    this.#root = root;
+    this.#plot = new Plot(this.#view("plot"));
+    root.addEventListener("click", (event) => this.#showWord(event.target));
+  }
+
+  begin({ model, family }) {
+    Object.assign(this.#root.dataset, { state: "live", model, family });
+    for (const name of [...LISTS, ...SLOTS]) this.#view(name).replaceChildren();
+    this.#plot.clear();
+    this.#bringIntoSight();
+  }
+
+  apply(update) {
+    for (const name of LISTS) if (name in update) splice(this.#view(name), update[name]);
+    for (const name of SLOTS) if (name in update) this.#view(name).innerHTML = update[name];
+    if (update.finished) this.#finish(update);
+    else if (update.tokens) this.#follow(update);
+  }
+
+  #follow({ tokens, scores }) {
+    this.#plot.extend(tokens, scores);
+    for (const view of [this.#view("reading"), this.#view("diff")]) {
+      // An ayah that has left the server's window keeps the mark it had then.
+      const marked = [...view.querySelectorAll("[aria-current]")];
+      reveal(view, marked.pop());
+      for (const stale of marked) stale.removeAttribute("aria-current");
+    }
+    reveal(this.#view("transcript"), this.#view("transcript").lastElementChild);
+  }
+
+  #finish({ tokens, scores }) {
+    this.#root.dataset.state = "finished";
+    this.#plot.finish(tokens, scores);
+    for (const name of LISTS) this.#view(name).scrollTo({ top: 0, behavior: "instant" });
+    this.#bringIntoSight();
+  }
+
+  #bringIntoSight() {
+    if (this.#root.getBoundingClientRect().bottom > innerHeight) this.#root.scrollIntoView();
+  }
+
+  /** A tap on a word, or on a finding, shows that word in the ayah and in the diff. */
+  #showWord(target) {
+    const { ref, goto } = target.closest("[data-ref], [data-goto]")?.dataset ?? {};
+    if (!ref && !goto) return;
+    for (const old of this.#root.querySelectorAll(".picked")) old.classList.remove("picked");
+    for (const [name, attribute] of [["reading", "data-ref"], ["diff", "data-word"]]) {
+      const words = this.#view(name).querySelectorAll(`[${attribute}="${ref ?? goto}"]`);
+      for (const word of words) word.classList.add("picked");
+      if (goto || name === "diff") reveal(this.#view(name), words[0]);
+    }
+    if (goto) this.#view("diff").scrollIntoView({ block: "nearest" });
+  }
+
+  #view(name) {
+    return this.#root.querySelector(`[data-view=${name}]`);
+  }
+}
+
+function splice(view, { keep, html }) {
+  while (view.childElementCount > keep) view.lastElementChild.remove();
+  view.insertAdjacentHTML("beforeend", html.map((fragment) => fragment.trim()).join(""));
+}
+
+/** Scrolls the view alone, never the page. */
+function reveal(view, element) {
+  if (!element) return;
+  const [outer, inner] = [view.getBoundingClientRect(), element.getBoundingClientRect()];
+  if (inner.top >= outer.top && inner.bottom <= outer.bottom) return;
+  view.scrollBy({ top: inner.top - outer.top - (outer.height - inner.height) / 2 });
+}

@@ -1,0 +1,1 @@
+"""The page: its layout, its routes and the rendering of a report."""

@@ -1,0 +1,156 @@
+"""A report as HTML. The fragments need `report.css` and the Qur'an font, and no script."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import groupby
+
+from markupsafe import Markup
+
+from quran_demo.quran import script, text
+from quran_demo.quran.passage import Passage
+from quran_demo.report import Aside, Finding, Report, Word
+from quran_demo.tokens import Token
+from quran_demo.web.strings import html, say
+from quran_demo.web.visits import Visit
+
+_PHRASE_PAUSE = 0.25  # seconds of silence that end a phrase of the transcript
+_PHRASE_TOKENS = 16  # a longer phrase is broken, so that its reading stays beneath it
+_WORD_START = "\u2581"
+_SHOWN_CANDIDATES = 8
+_ARABIC = re.compile("([\u0600-\u08ff]+(?: [\u0600-\u08ff]+)*)")
+
+
+@dataclass(frozen=True)
+class AyahHtml:
+    """One visit to an ayah, in the two views that show it."""
+
+    reading: str
+    diff: str
+
+
+@dataclass(frozen=True)
+class _Printed:
+    ref: str
+    text: str
+    state: str  # a verdict, or `unheard`
+
+
+def ayah(visit: Visit, report: Report, current: Word | None = None) -> AyahHtml:
+    context = _context(report) | {"ayah": visit.ayah, "current": current}
+    return AyahHtml(
+        html("reading", words=_printed(visit, report.findings), **context),
+        html("diff", cells=list(_cells(visit)), **context),
+    )
+
+
+def summary(report: Report) -> str:
+    """What a finished take held, and the places to check."""
+    return html(
+        "summary",
+        recited=_spans(report.ayat),
+        not_recited=_spans(report.not_recited),
+        candidates=candidates(report),
+        **_context(report),
+    )
+
+
+def candidates(report: Report) -> str:
+    """The places that fit, when more than one does."""
+    if not report.candidates:
+        return ""
+    shown = [place(ref) for ref in report.candidates[:_SHOWN_CANDIDATES]]
+    more = len(report.candidates) - len(shown)
+    return html("candidates", shown=shown, more=more, placed=report.status == "placed")
+
+
+def phrases(tokens: Iterable[Token]) -> list[list[Token]]:
+    """The transcript's pieces. More tokens can change only the last."""
+    found: list[list[Token]] = []
+    for token in tokens:
+        if not found or _starts_phrase(token, len(found[-1])):
+            found.append([])
+        found[-1].append(token)
+    return found
+
+
+def phrase(tokens: Sequence[Token], phonetic: bool) -> str:
+    heard = plain("".join(token.text for token in tokens))
+    return html("phrase", heard=heard, latin=script.latin(heard) if phonetic else None)
+
+
+def plain(heard: str) -> str:
+    return heard.replace(_WORD_START, " ").strip()
+
+
+def place(ref: str) -> str:
+    """`Al-Ikhlas 112:1`."""
+    return span(Passage(text.ayah(ref), text.ayah(ref)))
+
+
+def span(passage: Passage) -> str:
+    return say("place", surah=text.SURAHS[passage.first.surah].latin, ref=passage)
+
+
+def _context(report: Report) -> dict[str, object]:
+    return {
+        "report": report,
+        "phonetic": report.alphabet == "phonemes",
+        "tentative": report.model == "builtin",
+        "text": text,
+        "latin": script.latin,
+        "plain": plain,
+        "place": place,
+        "clock": _clock,
+        "isolated": _isolated,
+    }
+
+
+def _printed(visit: Visit, findings: Sequence[Finding]) -> list[_Printed]:
+    """The whole ayah, each word with the verdict on the last time it was said."""
+    states: dict[int, str] = {text.word_at(word.ref): word.verdict for word in visit.words}
+    for finding in findings:
+        if finding.kind == "omitted" and text.ayah(finding.ref) == visit.ayah:
+            for word in range(text.word_at(finding.ref), text.word_at(finding.last_ref) + 1):
+                states.setdefault(word, "flagged")
+    return [
+        _Printed(text.word_ref(word), text.display(word), states.get(word, "unheard"))
+        for word in visit.ayah.words
+    ]
+
+
+def _cells(visit: Visit) -> Iterator[tuple[str, Word | Aside | int]]:
+    """What was heard, in order, with the position of each word that was passed over."""
+    waiting = sorted(visit.passed_over)
+    for item in visit.heard:
+        if isinstance(item, Aside):
+            yield "aside", item
+            continue
+        while waiting and waiting[0] < text.word_at(item.ref):
+            yield "gap", waiting.pop(0)
+        yield "word", item
+
+
+def _starts_phrase(token: Token, length: int) -> bool:
+    if token.text.startswith(tuple(script.LONG_VOWELS)):
+        return length >= 2 * _PHRASE_TOKENS  # it is read together with the vowel before it
+    if (token.pause or 0) >= _PHRASE_PAUSE or length >= 2 * _PHRASE_TOKENS:
+        return True
+    return length >= _PHRASE_TOKENS and token.text.startswith(_WORD_START)
+
+
+def _spans(refs: Sequence[str]) -> list[str]:
+    """Runs of consecutive ayat in one surah."""
+    ayat = enumerate(map(text.ayah, refs))
+    runs = groupby(ayat, lambda pair: (pair[1].surah, pair[1].index - pair[0]))
+    return [span(Passage(run[0][1], run[-1][1])) for run in (list(run) for _, run in runs)]
+
+
+def _clock(seconds: float) -> str:
+    return "{}:{:02}".format(*divmod(int(seconds), 60))
+
+
+def _isolated(message: str) -> Markup:
+    """Each Arabic run on its own, or the punctuation and numbers near it would change sides."""
+    parts = enumerate(_ARABIC.split(message))
+    return Markup().join(Markup("<bdi>%s</bdi>") % part if n % 2 else part for n, part in parts)

@@ -1,0 +1,42 @@
+"""The page's scripts, plotly and the Qur'an font: compressed once, and cached by the browser."""
+
+import gzip
+import hashlib
+from functools import cache
+from importlib.resources import files
+from pathlib import Path
+
+from starlette.requests import Request
+from starlette.responses import Response
+
+from quran_demo.assets import ASSETS
+from quran_demo.quran.text import FONT
+
+_FILES = {
+    **{path.name: path for path in sorted((ASSETS / "js").glob("*.js"))},
+    "plotly.js": Path(str(files("plotly") / "package_data" / "plotly.min.js")),
+    "quran.ttf": FONT,
+}
+_TYPES = {".js": "text/javascript", ".ttf": "font/ttf"}
+
+
+@cache
+def version() -> str:
+    """Part of each file's address, so that a cached copy is never stale."""
+    return hashlib.sha256(b"".join(path.read_bytes() for path in _FILES.values())).hexdigest()[:12]
+
+
+def respond(request: Request) -> Response:
+    path = _FILES.get(request.path_params["name"])
+    if path is None:
+        return Response(status_code=404)
+    headers = {"Cache-Control": "private, max-age=31536000, immutable", "Vary": "Accept-Encoding"}
+    if "gzip" not in request.headers.get("Accept-Encoding", ""):
+        return Response(path.read_bytes(), headers=headers, media_type=_TYPES[path.suffix])
+    headers["Content-Encoding"] = "gzip"
+    return Response(_compressed(path), headers=headers, media_type=_TYPES[path.suffix])
+
+
+@cache
+def _compressed(path: Path) -> bytes:
+    return gzip.compress(path.read_bytes(), compresslevel=6)

@@ -1,0 +1,107 @@
+"""What a browser must change to show a take: little after each chunk, everything at the end.
+
+A list of fragments changes by a splice: keep the first `keep`, then add `html`.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from quran_demo.quran import script
+from quran_demo.report import Report
+from quran_demo.tokens import Token
+from quran_demo.web import render
+from quran_demo.web.strings import say
+from quran_demo.web.visits import visits
+
+Update = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class _Shown:
+    middle: float
+    digest: int
+
+
+class LiveView:
+    """Remembers what one browser shows, so that only the difference is sent."""
+
+    def __init__(self) -> None:
+        self._ayat: list[_Shown] = []
+        self._closed_phrases = 0
+        self._open_phrase: list[Token] = []
+
+    def update(self, tokens: Sequence[Token], report: Report) -> Update:
+        """`tokens` are the new ones, and `report` covers the recent end of the take."""
+        return {
+            **self._splice_ayat(report),
+            "status": self._status(report),
+            "candidates": render.candidates(report),
+            "transcript": self._splice_transcript(tokens, report),
+            **_plot(tokens, report),
+        }
+
+    def _status(self, report: Report) -> str:
+        if report.status == "placed" and report.words:
+            return say("live.following", place=render.place(report.words[-1].ref))
+        if report.status == "ambiguous":
+            return say("live.ambiguous")
+        return say("live.lost" if self._ayat else "live.searching")
+
+    def _splice_transcript(self, tokens: Sequence[Token], report: Report) -> Update:
+        keep, phrases = self._closed_phrases, render.phrases([*self._open_phrase, *tokens])
+        if phrases:
+            self._closed_phrases += len(phrases) - 1
+            self._open_phrase = phrases[-1]
+        return _transcript(keep, phrases, report)
+
+    def _splice_ayat(self, report: Report) -> Update:
+        recent = visits(report)
+        if not recent:
+            return {}  # the last place stays on the page while the next is sought
+        # A visit's start moves a little between reports, so its middle decides if it is replaced.
+        keep = len(self._ayat)
+        while keep and self._ayat[keep - 1].middle >= recent[0].start:
+            keep -= 1
+        ayat = [render.ayah(visit, report, report.words[-1]) for visit in recent]
+        shown = [_Shown(visit.middle, hash(each)) for visit, each in zip(recent, ayat, strict=True)]
+        same = 0
+        for old, new in zip(self._ayat[keep:], shown, strict=False):
+            if old.digest != new.digest:
+                break
+            same += 1
+        self._ayat[keep:] = shown
+        return _ayat(keep + same, ayat[same:])
+
+
+def finished(report: Report) -> Update:
+    return {
+        **_ayat(0, [render.ayah(visit, report) for visit in visits(report)]),
+        "finished": True,
+        "status": say("live.finished"),
+        "summary": render.summary(report),
+        "candidates": "",
+        "transcript": _transcript(0, render.phrases(report.tokens), report),
+        **_plot(report.tokens, report),
+    }
+
+
+def _ayat(keep: int, ayat: Sequence[render.AyahHtml]) -> Update:
+    return {
+        "reading": {"keep": keep, "html": [each.reading for each in ayat]},
+        "diff": {"keep": keep, "html": [each.diff for each in ayat]},
+    }
+
+
+def _transcript(keep: int, phrases: Sequence[Sequence[Token]], report: Report) -> Update:
+    phonetic = report.alphabet == "phonemes"
+    return {"keep": keep, "html": [render.phrase(phrase, phonetic) for phrase in phrases]}
+
+
+def _plot(tokens: Sequence[Token], report: Report) -> Update:
+    """Each point is its time, its height, its text and its Latin reading."""
+    read = script.latin if report.alphabet == "phonemes" else lambda _: ""
+    return {
+        "tokens": [[t.start, t.confidence, render.plain(t.text), read(t.text)] for t in tokens],
+        "scores": [[s.start, s.p_correct, render.plain(s.text), ""] for s in report.scores],
+    }

@@ -1,0 +1,64 @@
+"""A take that arrives as a file, which is on disk only until it has been analysed."""
+
+from collections.abc import AsyncIterable
+from concurrent.futures import CancelledError, Executor, Future
+from dataclasses import replace
+from http import HTTPStatus
+from pathlib import Path
+from tempfile import NamedTemporaryFile
+from typing import Any
+
+from starlette.concurrency import run_in_threadpool
+
+from quran_demo.errors import AudioError
+from quran_demo.quran.passage import Passage
+from quran_demo.recognizers.base import Model
+from quran_demo.take import analyze_file
+from quran_demo.web import updates
+from quran_demo.web.refusal import Refusal
+from quran_demo.web.updates import Update
+
+
+class Upload:
+    def __init__(self, name: str, model: Model[Any], passage: Passage | None) -> None:
+        self._name, self._model, self._passage = name, model, passage
+        self._file = NamedTemporaryFile(prefix="quran-demo-")  # noqa: SIM115 (closed by `close`)
+        self._receiving = False
+        self._fraction = 0.0
+        self._result: Future[Update] | None = None
+
+    async def receive(self, blocks: AsyncIterable[bytes], workers: Executor) -> None:
+        """Store the file and queue its analysis."""
+        if self._receiving:
+            raise Refusal(HTTPStatus.CONFLICT, "out_of_order")
+        self._receiving = True
+        async for block in blocks:
+            await run_in_threadpool(self._file.write, block)
+        self._file.flush()
+        self._result = workers.submit(self._analyze)
+
+    def poll(self) -> Update:
+        """The result, or how far the analysis has come. Its error, if any, is raised here."""
+        if self._result and self._result.done():
+            return self._result.result()
+        return {"progress": self._fraction}
+
+    def close(self) -> None:
+        """Delete the file. An analysis of it ends at its next step."""
+        self._file.close()
+
+    def _analyze(self) -> Update:
+        path = Path(self._file.name)
+        try:
+            report = analyze_file(path, self._model, self._passage, self._progress)
+        except AudioError as error:
+            # The visitor's name for the file is only ever text, never part of a path.
+            raise AudioError(str(error).replace(path.name, self._name)) from error
+        finally:
+            self.close()
+        return updates.finished(replace(report, source=self._name))
+
+    def _progress(self, fraction: float) -> None:
+        if self._file.closed:
+            raise CancelledError
+        self._fraction = fraction
