@@ -8,6 +8,7 @@ from typing import Any
 from quran_demo import audio
 from quran_demo.audio import RATE, Samples
 from quran_demo.errors import QuranDemoError
+from quran_demo.evidence import Evidence
 from quran_demo.pauses import Pauses
 from quran_demo.quran import script
 from quran_demo.quran.alphabet import PHONEMES, TEXT
@@ -32,7 +33,12 @@ class Take:
         alphabet, limits = FAMILIES[model.family]
         self._model, self._stream = model, model.open()
         self._decoder = GreedyDecoder(model.units, model.blank)
-        self._posteriors = Posteriors(model.units, model.blank, alphabet)
+        self._posteriors = Posteriors(
+            [
+                "" if at == model.blank else alphabet.reduce(unit)
+                for at, unit in enumerate(model.units)
+            ]
+        )
         self._tracker = Tracker(alphabet, limits, passage, self._posteriors, model.phoneme_table)
         self._pauses = Pauses()
         self._samples = 0
@@ -59,6 +65,10 @@ class Take:
         self._track(self._decoder.finish())
         return self._signed(self._tracker.finish())
 
+    def evidence(self) -> bytes:
+        """What `judge_again` needs of a finished take. It holds no audio."""
+        return Evidence(self._model.family, self._tracker.tokens, self._posteriors).pack()
+
     def _decode(self) -> list[Token]:
         tokens = []
         for frames in drain(self._model, self._stream):
@@ -84,20 +94,39 @@ def warm_up(model: Model[Any]) -> None:
     Take(model)
 
 
-def analyze_file(
+def hear_file(
     path: Path,
     model: Model[Any],
     passage: Passage | None = None,
     progress: Callable[[float], object] | None = None,
-) -> Report:
-    """`progress` is told the fraction done, if the file says how long it is."""
+) -> Take:
+    """A take that is ready to finish. `progress` gets the fraction done, if the file tells it."""
     total = audio.duration(path) if progress else None
     take = Take(model, passage)
     for samples in audio.stream(path):
         take.feed(samples)
         if progress and total:
             progress(min(take.seconds / total, 1.0))
-    return replace(take.finish(), source=path.name)
+    return take
+
+
+def analyze_file(
+    path: Path,
+    model: Model[Any],
+    passage: Passage | None = None,
+    progress: Callable[[float], object] | None = None,
+) -> Report:
+    return replace(hear_file(path, model, passage, progress).finish(), source=path.name)
+
+
+def judge_again(report: Report, evidence: bytes, passage: Passage | None) -> Report:
+    """The same take against another passage, without a model."""
+    kept = Evidence.unpack(evidence)
+    tracker = Tracker(*FAMILIES[kept.family], passage, kept.posteriors)
+    tracker.push(kept.tokens)
+    return replace(
+        tracker.finish(), source=report.source, model=report.model, seconds=report.seconds
+    )
 
 
 def analyze_phonemes(phonemes: str, passage: Passage | None = None) -> Report:

@@ -42,7 +42,6 @@ _OTHER_ROUTES = {
     ("bimusaytir", "seen"),
 }
 _NAMED_LETTERS = alphabet.uthmani.hrof_moqtaa_disassemble
-_BASMALA_OF = 1
 
 Way = tuple[str, str]
 
@@ -55,16 +54,16 @@ def stamp() -> str:
 
 
 def surah_lines(surah: int) -> Iterator[str]:
-    ayat = [_words(surah, number) for number in range(1, text.SURAHS[surah].ayah_count + 1)]
-    basmala = _words(_BASMALA_OF, 1)
-    before = _words(8, 75) if surah == 9 else basmala
-    after = _words(9, 1) if surah == 8 else basmala
+    ayat = [spellings(surah, number) for number in range(1, text.SURAHS[surah].ayah_count + 1)]
+    basmala = spellings(1, 1)
+    before = spellings(8, 75) if surah == 9 else basmala
+    after = spellings(9, 1) if surah == 8 else basmala
     for previous, words, following in zip([before, *ayat], ayat, [*ayat[1:], after], strict=False):
         yield from _lines(words, previous[-1][0], following[0][0], surah)
 
 
 def formula_lines() -> Iterator[str]:
-    basmala = _words(_BASMALA_OF, 1)
+    basmala = spellings(1, 1)
     for uthmani in FORMULAS.values():
         words = [(word, word.replace("ٱ", "ا")) for word in uthmani.split()]
         yield from _lines(words, basmala[-1][0], basmala[0][0], 0)
@@ -87,7 +86,8 @@ def _quran() -> Aya:
     return Aya()
 
 
-def _words(surah: int, number: int) -> list[tuple[str, str]]:
+@cache
+def spellings(surah: int, number: int) -> list[tuple[str, str]]:
     """Uthmani and imla'i spelling of each word, split as the display text splits them."""
     ayah = _quran().set_new(surah, number)
     uthmani = ayah.get().uthmani_words
@@ -111,16 +111,16 @@ def _cell(breath: Sequence[str], at: int, surah: int) -> str:
 @cache
 def _readings(breath: tuple[str, ...], surah: int) -> list[tuple[list[str], str]]:
     """Every way to say these words in one breath, the usual one first."""
-    words = _spelled_out(breath)
-    readings = [(_phonetise(words, _READING, surah), "")]
+    words = spelled_out(breath)
+    readings = [(phonetise(words, _READING, surah), "")]
     for field, value in _ways(" ".join(words)):
         reading = _READING.model_copy(update={field: value})
         mark = "*" if (field, value) in _OTHER_ROUTES else ""
-        readings.append((_phonetise(words, reading, surah), mark))
+        readings.append((phonetise(words, reading, surah), mark))
     return readings
 
 
-def _spelled_out(breath: tuple[str, ...]) -> list[str]:
+def spelled_out(breath: tuple[str, ...]) -> list[str]:
     """Name the opening letters here: the library's own step loses word edges after them."""
     words = [_NAMED_LETTERS.get(word, word) for word in breath]
     for at in range(len(breath) - 1):
@@ -139,7 +139,7 @@ def _ways(breath: str) -> Iterator[Way]:
         yield "meem_aal_imran", "wasl_2"
 
 
-def _phonetise(words: list[str], reading: MoshafAttributes, surah: int) -> list[str]:
+def phonetise(words: list[str], reading: MoshafAttributes, surah: int) -> list[str]:
     """The sounds of each word. Two sounds that merge belong to the second word."""
     output = quran_phonetizer(" ".join(words), reading, sura_idx=surah)
     starts = list(accumulate(len(word) + 1 for word in words))[:-1]

@@ -124,7 +124,8 @@ def _pronounced(line: str) -> tuple[Form, ...]:
             full = way.removesuffix("*")
             # A lin may be short, and a doubled letter cannot be heard as double at a stop.
             short = _LIN.sub(r"\1", full)
-            for form in dict.fromkeys([full, short, _FINAL_DOUBLE.sub(r"\1", short)]):
+            plain_mim = full.replace("۾", "م")  # the lips may close on a hidden mim
+            for form in dict.fromkeys([full, plain_mim, short, _FINAL_DOUBLE.sub(r"\1", short)]):
                 forms.append(Form(form, PHONEMES.reduce(form), starts, stops, way != full))
     return tuple(forms)
 

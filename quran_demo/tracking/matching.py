@@ -12,7 +12,7 @@ from quran_demo.tracking.transcript import Transcript
 from quran_demo.tracking.visits import Stretch, Visit
 
 CRUMB = 2  # symbols: too few to be a word
-_SHIFTS = (1, -1, 2, -2, 3, -3)
+_SHIFTS = (0, 1, -1, 2, -2, 3, -3)
 _PAUSE = 0.12  # seconds of silence
 _SLOW = 0.5  # seconds between two tokens that may hide a pause in echo or noise
 
@@ -51,7 +51,7 @@ class Matcher:
 
     def steps(self, stretch: Stretch) -> list[Step]:
         """Matches, gaps and asides in the order in which they happened."""
-        visits = self._filled(self._tidied(self._doubted(stretch.visits)))
+        visits = self._filled(self._tidied(self._doubted(self._trimmed(stretch.visits))))
         visits = self._without_crumbs(visits)
         words = [visit.word for visit in visits if visit.word is not None]
         steps: list[Step] = []
@@ -76,6 +76,24 @@ class Matcher:
             return visit.size
         return visiting.distance(self._lexicon, visit.word, self._said(visit))
 
+    def _trimmed(self, visits: list[Visit]) -> list[Visit]:
+        """Where a visit holds its word whole, what stands before or after that is stray."""
+        result = visits[:1]
+        for visit in visits[1:-1]:
+            start, stop = visit.start, visit.stop
+            if visit.word is not None and self._edits(visit):
+                said = self._said(visit)
+                whole = [f.symbols for f in self._lexicon.forms(visit.word) if f.symbols in said]
+                if whole and len(said) - len(found := max(whole, key=len)) > 1:
+                    start += said.index(found)
+                    stop = start + len(found)
+            result += [
+                Visit(visit.start, start),
+                replace(visit, start=start, stop=stop),
+                Visit(stop, visit.stop),
+            ]
+        return visiting.merged([*result, *visits[1:][-1:]])
+
     def _doubted(self, visits: list[Visit]) -> list[Visit]:
         """A visit between its neighbours that is hardly its word is only stray sounds."""
         result = []
@@ -91,14 +109,17 @@ class Matcher:
         visits = list(visits)
         for at in range(len(visits) - 1):
             left, right = visits[at : at + 2]
-            best = self._edits(left) + self._edits(right)
-            for shift in _SHIFTS if best and not (left.formula or right.formula) else ():
-                edge = left.stop + shift
-                one, two = replace(left, stop=edge), replace(right, start=edge)
-                if one.size >= (not left.stray) and two.size >= (not right.stray):
-                    if (edits := self._edits(one) + self._edits(two)) < best:
-                        best, visits[at : at + 2] = edits, (one, two)
+            if left.formula or right.formula or not self._misfit((left, right)):
+                continue
+            edges = range(left.start + (not left.stray), right.stop + right.stray)
+            cuts = (left.stop + shift for shift in _SHIFTS if left.stop + shift in edges)
+            pairs = ((replace(left, stop=edge), replace(right, start=edge)) for edge in cuts)
+            visits[at : at + 2] = min(pairs, key=self._misfit)
         return visiting.merged(visits)
+
+    def _misfit(self, pair: tuple[Visit, Visit]) -> float:
+        """A sound that fits nothing is better left stray than forced into a word."""
+        return sum(self._edits(visit) * (0.4 if visit.stray else 1) for visit in pair)
 
     def _filled(self, visits: list[Visit]) -> list[Visit]:
         """Stray sounds where words are missing were an attempt at those words."""
@@ -164,7 +185,7 @@ class Matcher:
                 and len(said) < len(form.symbols) - (word == ayah[-1])
             )
             or (opens and word != ayah[0] and form.symbols.endswith(said))
-            for form in lawful[:1] + (form,)
+            for form in (lawful[0], form)
         )
         return Match(visit.start, visit.stop, word, said, form, lawful, cut_short)
 

@@ -15,7 +15,7 @@ from quran_demo.tracking.visits import Stretch, Visit
 
 _LONGEST_TWIN = 300  # symbols; no two places agree for longer
 _DETOUR = 3  # words: so short a visit elsewhere is a wrong word, not a move
-_QUOTATION = 0.7  # with less of the speech than this in the text, it only quotes the text
+
 _FOOTHOLD = 6  # symbols of an ayah that must be heard before it counts as begun
 
 
@@ -37,6 +37,7 @@ class Placer:
     def place(self, path: list[Point], offset: int, ended: bool) -> Placement:
         """`path` starts at symbol `offset`."""
         visits = visiting.jumping_late(visiting.cut(path, offset), self._lexicon)
+        visits = visiting.skipping_whole_ayat(visits, self._lexicon)
         visits = visiting.dissolved(visits, self._detours(visits))
         evidence = [
             (stretch, self._evidence(stretch, path, offset))
@@ -63,21 +64,33 @@ class Placer:
         return "not_quran" if only_formulas or stray >= self._thresholds.too_short else "too_short"
 
     def _detours(self, visits: list[Visit]) -> list[Stretch]:
-        """A word or two that also occur elsewhere, after which the reciter goes on as before."""
+        """A few words that also occur elsewhere, after which the reciter goes on as before."""
         runs, detours = visiting.runs(visits), []
         for before, run, after in zip(runs, runs[1:], runs[2:], strict=False):
             left, resumed, words = before.words[-1], after.words[0], run.words
             restart = left - 40 <= words[0] <= left and resumed <= words[-1]
             onward = left < words[0] <= left + _DETOUR and words[-1] < resumed
-            back = left - 10 <= resumed <= left + 1 + _DETOUR
-            short = len(words) <= _DETOUR and not run.holds_whole_ayah
             if (
-                short
-                and back
-                and not (restart or onward or visiting.drifts(self._lexicon, left, words[0]))
+                len(words) <= _DETOUR
+                and not (restart or onward)
+                and self._aside(left, run, resumed)
             ):
                 detours.append(run)
+        found = visiting.stretches(visits, self._declared)
+        for before, away, after in zip(found, found[1:], found[2:], strict=False):
+            if len(set(away.words)) <= 4 * _DETOUR and self._aside(
+                before.words[-1], away, after.words[0]
+            ):
+                detours.append(away)
         return detours
+
+    def _aside(self, left: int, away: Stretch, resumed: int) -> bool:
+        back = left - 15 <= resumed <= left + 1 + len(away.words) + _DETOUR
+        return (
+            back
+            and not away.holds_whole_ayah
+            and not visiting.drifts(self._lexicon, left, away.words[0])
+        )
 
     def _evidence(self, stretch: Stretch, path: list[Point], offset: int) -> float:
         if offset and stretch.start == offset:
@@ -89,15 +102,14 @@ class Placer:
         return stretch.holds_whole_ayah or evidence >= self._thresholds.fragment_evidence
 
     def _only_quotes(self, evidence: list[tuple[Stretch, float]], visits: list[Visit]) -> bool:
-        believed = [(stretch, nats) for stretch, nats in evidence if self._enough(stretch, nats)]
-        for stretch, nats in believed:
-            if nats >= self._thresholds.solid_evidence / (3 if stretch.holds_whole_ayah else 1):
-                return False
-        inside = max(
-            (sum(v.size for v in s.visits if v.word is not None) for s, _ in believed), default=0
+        """A prayer borrows phrases. A short recitation is explained from end to end by one place."""
+        spoken = sum(visit.size for visit in visits if not visit.formula)
+        solid, fit = self._thresholds.solid_evidence, self._thresholds.fragment_fit
+        return not any(
+            nats >= min(solid, fit * spoken)
+            or (s.holds_whole_ayah and (nats >= solid / 3 or 2 * (s.stop - s.start) >= spoken))
+            for s, nats in evidence
         )
-        share = _QUOTATION / (2 if any(s.holds_whole_ayah for s, _ in believed) else 1)
-        return inside < share * sum(visit.size for visit in visits if not visit.formula)
 
     def _overhangs(self, visits: list[Visit], ended: bool) -> list[Stretch]:
         """A few sounds at the edge of a stretch that happen to fit the ayah beside it."""

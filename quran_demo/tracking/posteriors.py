@@ -7,29 +7,30 @@ import numpy as np
 from numpy.typing import NDArray
 
 from quran_demo.quran import script
-from quran_demo.quran.alphabet import Alphabet
 
 _KEPT = 8  # units a frame: 3 MB an hour instead of 90
 _HOPELESS = 16.0  # nats
+_FRAME = np.dtype([("units", "<u2", _KEPT), ("regrets", "<f2", _KEPT)])
 _LONGEST_UNIT = 3  # symbols
 
 
 class Posteriors:
-    def __init__(self, units: Sequence[str], blank: int, alphabet: Alphabet) -> None:
-        self._symbols = [
-            "" if at == blank else alphabet.reduce(unit) for at, unit in enumerate(units)
-        ]
-        self._frames: list[tuple[bytes, bytes]] = []
+    def __init__(self, symbols: Sequence[str], frames: bytes = b"") -> None:
+        """`symbols` spells each unit of the model; the blank is the empty string."""
+        self.symbols = symbols
+        self.frames = bytearray(frames)
+        if frames and np.frombuffer(frames, _FRAME)["units"].max() >= len(symbols):
+            raise ValueError("The frames name a unit that the model does not have.")
 
     def __len__(self) -> int:
-        return len(self._frames)
+        return len(self.frames) // _FRAME.itemsize
 
     def add(self, log_probs: NDArray[np.float32]) -> None:
-        units = np.argpartition(-log_probs, _KEPT, axis=1)[:, :_KEPT]
-        kept = np.take_along_axis(log_probs, units, axis=1)
-        regrets = (kept.max(axis=1, keepdims=True) - kept).astype(np.float16)
-        rows = zip(units.astype(np.uint16), regrets, strict=True)
-        self._frames += [(unit.tobytes(), regret.tobytes()) for unit, regret in rows]
+        rows = np.empty(len(log_probs), _FRAME)
+        rows["units"] = np.argpartition(-log_probs, _KEPT, axis=1)[:, :_KEPT]
+        kept = np.take_along_axis(log_probs, rows["units"].astype(np.intp), axis=1)
+        rows["regrets"] = np.minimum(kept.max(axis=1, keepdims=True) - kept, _HOPELESS)
+        self.frames += rows.tobytes()
 
     def regret(self, frames: range, readings: Iterable[str]) -> float:
         """How much less likely the best of these readings is than what was heard, in nats.
@@ -38,16 +39,14 @@ class Posteriors:
         length of a madd counts. A unit that was not kept is taken to be as likely as the last one
         that was, which can only favour the reciter.
         """
-        options = [self._options(frame) for frame in frames]
+        size = _FRAME.itemsize
+        rows = np.frombuffer(self.frames[frames.start * size : frames.stop * size], _FRAME)
+        options = list(map(self._options, rows["regrets"].tolist(), rows["units"].tolist()))
         return min(_align(options, reading) for reading in set(readings))
 
-    def _options(self, frame: int) -> tuple[dict[str, float], float]:
-        units, regrets = self._frames[frame]
-        costs = np.frombuffer(regrets, np.float16).tolist()
-        ranked = sorted(
-            zip(costs, np.frombuffer(units, np.uint16).tolist(), strict=True), reverse=True
-        )
-        return {self._symbols[unit]: cost for cost, unit in ranked}, ranked[0][0]
+    def _options(self, regrets: list[float], units: list[int]) -> tuple[dict[str, float], float]:
+        ranked = sorted(zip(regrets, units, strict=True), reverse=True)
+        return {self.symbols[unit]: regret for regret, unit in ranked}, ranked[0][0]
 
 
 def _align(frames: list[tuple[dict[str, float], float]], reading: str) -> float:

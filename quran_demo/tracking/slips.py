@@ -14,7 +14,7 @@ from quran_demo.tracking.matching import Match
 
 _VOWELS = script.SHORT_VOWELS + script.LONG_VOWELS
 _VOWEL_NAMES = {"َ": "fatha (a)", "ُ": "damma (u)", "ِ": "kasra (i)"}
-_EASILY_LOST = "ءوف"  # models often miss these as the first sound after a pause
+_EASILY_LOST = "ءوف"  # at the start of a word, where there may have been a pause
 
 
 @dataclass(frozen=True)
@@ -60,9 +60,10 @@ def _named(match: Match, at: int, expected: str, heard: str) -> Slip:
         return Slip("vowel", f"{letter} in {word} {verb} (shadda)")
     letters = {symbol for symbol in expected if symbol not in _VOWELS}
     if len(letters) == 1 and not heard and len(expected) <= 3:
-        if at == 0 and expected[0] in _EASILY_LOST and (match.form.starts or len(expected) == 1):
-            return _UNGRADED
-        return Slip("letter", f"{letters.pop()} in {word} was not heard")
+        if at == 0 and match.form.starts:
+            return _UNGRADED  # models often miss the first sound after a pause
+        usual = at > 0 or expected[0] not in _EASILY_LOST
+        return Slip("letter", f"{letters.pop()} in {word} was not heard", usual)
     if len(set(expected)) == len(set(heard)) == 1 and letters and heard[0] not in _VOWELS:
         usual = heard[0] in confusions.LEARNERS.get(expected[0], "")
         return Slip("letter", f"{expected[0]} heard as {heard[0]} in {word}", usual, int(not usual))

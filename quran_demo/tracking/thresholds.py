@@ -14,6 +14,8 @@ class Thresholds:
     fragment_evidence: float
     # Evidence that places a passage however much else was said around it.
     solid_evidence: float
+    # Short of that, the evidence that a part of an ayah needs for each symbol of the whole take.
+    fragment_fit: float
     # Places that fit within this much of the best one are all candidates.
     margin: float
     # Fewer symbols than this, unplaced, are too short rather than not Qur'an.
@@ -31,7 +33,8 @@ class Thresholds:
 ZIPFORMER = Thresholds(
     error_rate=0.08,
     fragment_evidence=6.0,
-    solid_evidence=35.0,
+    solid_evidence=45.0,
+    fragment_fit=0.85,
     margin=2.5,
     too_short=18,
     findings=frozenset(get_args(Mistake)),
@@ -43,6 +46,7 @@ ZIPFORMER = Thresholds(
 BUILTIN = replace(
     ZIPFORMER,
     error_rate=0.16,
+    fragment_fit=0.5,
     findings=frozenset({"skipped_ayah", "drift"}),
     acquit=3.0,
     writes_lengths=False,

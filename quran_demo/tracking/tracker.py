@@ -52,6 +52,10 @@ class Tracker:
         judge = Judge(prices.lexicon, thresholds, self._heard, posteriors)
         self._reviewer = Reviewer(prices.lexicon, thresholds, self._heard, judge, declared)
 
+    @property
+    def tokens(self) -> list[Token]:
+        return self._heard.tokens
+
     def push(self, tokens: list[Token]) -> None:
         known = len(self._heard.symbols)
         for token in tokens:

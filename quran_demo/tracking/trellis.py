@@ -26,13 +26,15 @@ from quran_demo.tracking.index import Index
 JUMP = 8.0  # to the start of any ayah: about the log of how many there are
 MID_AYAH = 3.0  # more, to arrive or to leave inside an ayah
 DECLARED = 4.0  # less, to arrive in the declared passage
+LEAVE = 5.0  # to leave an ayah for anywhere else
 FORMULA = 4.0
-RESTART = 4.5
-SKIP = 5.0
-PER_WORD = 0.04  # more, for each word that a restart or a skip passes
+RESTART = 5.0
+SKIP = 6.5
+PER_WORD = 0.05  # more, for each word that a restart or a skip passes
 MID_WORD = 2.0  # more, to break off inside a word
 STRAY_START = 3.5
 STRAY = 0.15
+REPLACE = 3.0  # more, for stray sounds to stand in place of a word
 OPTIONAL = 0.1
 _BARRIER = 1000.0
 
@@ -160,10 +162,12 @@ class Trellis:
         in_passage = (self.words >= declared.start) & (self.words < declared.stop)
         self._jump = _fixed(JUMP + prices.enter[self.words] - DECLARED * in_passage)
         self._leave = _fixed(prices.leave[self.words])
+        self._away = self._leave + _fixed(LEAVE * (self.words < WORD_COUNT))
         self._along = position * _fixed(PER_WORD)
         nearby = prices.enter[self.words].clip(0) / 4
         self._restart = _fixed(RESTART + nearby) - self._along
-        self._skip = (_fixed(SKIP + nearby) + self._along)[1:]
+        self._skip = (_fixed(SKIP + 2 * nearby) + self._along)[1:]
+        self._skip_from = _fixed(prices.leave[self.words] / 2) - self._along
 
     def start(self) -> Column:
         return Column(self, np.full(len(self.states), _fixed(_BARRIER)), 0)
@@ -183,9 +187,9 @@ class Trellis:
 
     def step(self, column: Column, before: tuple[int, int], symbol: int) -> Column:
         own, reached, exits = self._exits(column)
-        outside = min(column.outside | OUTSIDE, int((exits + self._leave).min()))
+        outside = min(column.outside | OUTSIDE, int((exits + self._away).min()))
         entries = np.minimum.accumulate((exits + self._along)[::-1])[::-1] + self._restart
-        skips = np.minimum.accumulate(exits - self._along)[:-1] + self._skip
+        skips = np.minimum.accumulate(exits + self._skip_from)[:-1] + self._skip
         np.minimum(entries[1:], skips, out=entries[1:])
         np.minimum(entries, self._jump + outside, out=entries)
 
@@ -203,7 +207,9 @@ class Trellis:
         own = column.cells & ~OUTSIDE | self.states
         reached = self._pass_over(own)
         broken_off = np.minimum.reduceat(own, self._first) + int(MID_WORD) * _NAT
-        return own, reached, np.minimum(reached[self._last], broken_off)
+        ends = np.minimum(reached[self._last], own[self._first] + int(REPLACE) * _NAT)
+        reached[self._last] = ends
+        return own, reached, np.minimum(ends, broken_off)
 
     def _pass_over(self, cells: Cells) -> Cells:
         """Let each path run on over symbols that were not heard."""

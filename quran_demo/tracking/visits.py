@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
+from itertools import pairwise
 
 from rapidfuzz.distance import Levenshtein
 
@@ -57,8 +58,12 @@ class Stretch:
 
     @property
     def holds_whole_ayah(self) -> bool:
-        span = self.span
-        return any(a.words[0] in span and a.words[-1] in span for a in text.ayat_in(span))
+        """From its first word to its last, with most of those between."""
+        said = set(self.words)
+        return any(
+            {words[0], words[-1]} <= said and len(said.intersection(words)) > 0.6 * len(words)
+            for words in (ayah.words for ayah in text.ayat_in(self.span))
+        )
 
     def moved_to(self, first: int) -> "Stretch":
         """The same visits at an identical place."""
@@ -82,17 +87,17 @@ def cut(path: list[Point], offset: int) -> list[Visit]:
 def merged(visits: list[Visit]) -> list[Visit]:
     """Join neighbouring stray sounds, and the words of one formula with the strays among them."""
     result: list[Visit] = []
-    for visit in visits:
-        if visit.formula and len(result) > 1 and result[-1].stray and result[-1].size < 6:
-            if result[-2].formula == visit.formula:
-                result.pop()
+    for visit in (visit for visit in visits if visit.size):
+        resumed = visit.formula and len(result) > 1 and result[-2].formula == visit.formula
+        if resumed and result[-1].stray and result[-1].size < 6:
+            result.pop()
         if (
             result
             and visit.word is None
             and (result[-1].word, result[-1].formula) == (None, visit.formula)
         ):
             result[-1] = replace(result[-1], stop=visit.stop)
-        elif visit.size:
+        else:
             result.append(visit)
     return result
 
@@ -134,6 +139,23 @@ def jumping_late(visits: list[Visit], lexicon: Lexicon) -> list[Visit]:
                 visit = replace(visit, word=last + 1)
             last = visit.word
         result.append(visit)
+    return result
+
+
+def skipping_whole_ayat(visits: list[Visit], lexicon: Lexicon) -> list[Visit]:
+    """When two ayat open alike, their first words belong to the one that was recited."""
+    result = list(visits)
+    for at, (before, visit) in enumerate(pairwise(visits), 1):
+        if before.word is None or visit.word is None or visit.word <= before.word + 1:
+            continue
+        begun, opening = text.ayah_at(before.word).words.start, text.ayah_at(visit.word).words.start
+        count = visit.word - opening
+        said = [earlier.word for earlier in visits[max(at - count, 0) : at]]
+        alike = all(same_word(lexicon, begun + i, opening + i) for i in range(count))
+        if said == list(range(begun, begun + count)) and alike:
+            result[at - count : at] = (
+                Stretch(visits[at - count : at]).moved_to(opening).visits if count else []
+            )
     return result
 
 

@@ -1,0 +1,53 @@
+"""What a model said about a take, packed so that it can be stored and judged again.
+
+The format is zlib over one line of JSON (version, family, symbols, tokens) and then the frames of
+`Posteriors`. Stored reviews hold it, so version 1 has to stay readable.
+"""
+
+import json
+import zlib
+from dataclasses import dataclass
+from typing import Literal
+
+from pydantic import BaseModel, FiniteFloat, NonNegativeInt
+
+from quran_demo.errors import QuranDemoError
+from quran_demo.recognizers.base import Family
+from quran_demo.tokens import Token
+from quran_demo.tracking.posteriors import Posteriors
+
+_MAX_BYTES = 30_000_000  # about three times the longest take
+
+
+class _Header(BaseModel):
+    version: Literal[1]
+    family: Family
+    symbols: list[str]
+    # text, start, confidence, frame, pause
+    tokens: list[tuple[str, FiniteFloat, FiniteFloat, NonNegativeInt, FiniteFloat]]
+
+
+@dataclass(frozen=True)
+class Evidence:
+    family: Family
+    tokens: list[Token]
+    posteriors: Posteriors
+
+    def pack(self) -> bytes:
+        header = {
+            "version": 1,
+            "family": self.family,
+            "symbols": list(self.posteriors.symbols),
+            "tokens": [(t.text, t.start, t.confidence, t.frame, t.pause) for t in self.tokens],
+        }
+        return zlib.compress(json.dumps(header).encode() + b"\n" + self.posteriors.frames, 1)
+
+    @staticmethod
+    def unpack(packed: bytes) -> "Evidence":
+        try:
+            line, _, frames = zlib.decompressobj().decompress(packed, _MAX_BYTES).partition(b"\n")
+            header = _Header.model_validate_json(line)
+            posteriors = Posteriors(header.symbols, frames)
+        except (zlib.error, ValueError) as error:
+            raise QuranDemoError("What the model heard in this take is damaged.") from error
+        return Evidence(header.family, [Token(*row) for row in header.tokens], posteriors)
