@@ -1,0 +1,1 @@
+"""Stored takes, teachers' marks and desks. docs/storage.md describes the files."""

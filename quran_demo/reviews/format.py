@@ -1,0 +1,220 @@
+"""Version 1 of everything that is stored or exported.
+
+Users' files outlive this code, so nothing here is derived from `Report`. A field may be added with
+a default. Any other change needs a new version, read beside this one.
+"""
+
+from typing import Annotated, Literal
+
+from pydantic import AfterValidator, AwareDatetime, BaseModel, ConfigDict, Field
+
+from quran_demo.quran import text
+
+
+def _in_the_quran(ref: str) -> str:
+    try:
+        text.word_at(ref)
+    except LookupError as error:
+        raise ValueError(f"{ref} is not in the Qur'an") from error
+    return ref
+
+
+ID_PATTERN = "[0-9a-f]{32}"
+
+Id = Annotated[str, Field(pattern=f"^{ID_PATTERN}$")]
+Ref = Annotated[str, Field(pattern=r"^[1-9]\d*(:[1-9]\d*){1,2}$"), AfterValidator(_in_the_quran)]
+Name = Annotated[str, Field(max_length=200)]
+Prose = Annotated[str, Field(max_length=4000)]
+Seconds = Annotated[float, Field(ge=-60, le=1e6)]
+MarkKind = Literal["mistake", "stuck", "tajweed", "good"]
+Category = Literal["word", "letter", "vowel", "madd", "ghunna", "qalqala", "weight", "waqf"]
+
+
+class Stored(BaseModel):
+    model_config = ConfigDict(
+        frozen=True,
+        allow_inf_nan=False,
+        from_attributes=True,
+        ser_json_bytes="base64",
+        val_json_bytes="base64",
+    )
+
+
+class Suggestion(Stored):
+    """A finding or a note of the machine's."""
+
+    kind: Literal[
+        "omitted",
+        "added",
+        "replaced",
+        "letter",
+        "vowel",
+        "madd",
+        "skipped_ayah",
+        "drift",
+        "hesitation",
+        "route",
+    ]
+    ref: Ref
+    last_ref: Ref
+    start: Seconds | None
+    end: Seconds | None
+    message: str
+
+
+class Outline(Stored):
+    """The part of a report that a desk lists."""
+
+    source: str
+    model: str | None
+    seconds: Seconds | None
+    status: Literal["placed", "ambiguous", "too_short", "not_quran"]
+    passage: Name | None
+    ayat: list[Ref]
+    candidates: list[Ref]
+    not_recited: list[Ref]
+    findings: list[Suggestion]
+    notes: list[Suggestion]
+
+
+class Token(Stored):
+    text: str
+    start: Seconds | None
+    confidence: float | None
+    frame: int | None
+    pause: float | None
+
+
+class Sound(Stored):
+    op: Literal["same", "changed", "missing", "extra"]
+    expected: str
+    heard: str
+    rule: str | None
+
+
+class Madd(Stored):
+    kind: str
+    counts: float
+    shortest: int
+    longest: int
+
+
+class Word(Stored):
+    ref: Ref
+    start: Seconds | None
+    end: Seconds | None
+    verdict: Literal["ok", "unsure", "flagged", "corrected"]
+    sounds: list[Sound]
+    madds: list[Madd]
+
+
+class Aside(Stored):
+    kind: Literal["istiadha", "basmala", "takbir", "amin", "closing", "other"]
+    heard: str
+    start: Seconds | None
+    end: Seconds | None
+    before: int
+
+
+class Score(Stored):
+    text: str
+    start: Seconds
+    p_correct: float
+
+
+class Detail(Stored):
+    """The rest of a report, read only when the review is opened."""
+
+    version: Literal[1] = 1
+    alphabet: Literal["phonemes", "text"]
+    heard: str
+    tokens: list[Token]
+    words: list[Word]
+    asides: list[Aside]
+    scores: list[Score]
+
+
+class Mark(Stored):
+    """A teacher's mark. Its times keep it on the same sound if the passage is corrected."""
+
+    op: Literal["mark"] = "mark"
+    id: Id
+    kind: MarkKind
+    ref: Ref
+    last_ref: Ref
+    start: Seconds | None = None
+    end: Seconds | None = None
+    category: Category | None = None
+    note: Prose = ""
+    voice: Id | None = None  # a spoken correction
+
+
+class Unmark(Stored):
+    op: Literal["unmark"] = "unmark"
+    id: Id
+
+
+class Decision(Stored):
+    """It holds the whole suggestion, so an accepted one outlives the report that made it."""
+
+    op: Literal["decide"] = "decide"
+    suggestion: Suggestion
+    decision: Literal["accepted", "dismissed", "open"]
+
+
+class Fields(Stored):
+    """What is said of the whole clip. In a change, None leaves a field as it is."""
+
+    op: Literal["set"] = "set"
+    student: Name | None = None
+    verdict: Literal["pass", "repeat", ""] | None = None
+    comment: Prose | None = None
+    next_assignment: Name | None = None
+    voice_shared: bool | None = None  # whether the view link plays the recording
+
+
+class Judgement(Stored):
+    """A report, which replaces the one before."""
+
+    op: Literal["judge"] = "judge"
+    outline: Outline
+    detail: Id
+
+
+Edit = Annotated[Mark | Unmark | Decision | Fields, Field(discriminator="op")]
+
+
+class Change(Stored):
+    version: Literal[1] = 1
+    edits: list[Annotated[Mark | Unmark | Decision | Fields | Judgement, Field(discriminator="op")]]
+
+
+class Record(Stored):
+    """A review as it was first saved."""
+
+    version: Literal[1] = 1
+    created: AwareDatetime
+    audio: Id | None
+    judgement: Judgement
+    edits: list[Edit]
+
+
+class DeskRecord(Stored):
+    version: Literal[1] = 1
+    created: AwareDatetime
+    name: Name
+
+
+class Bundle(Stored):
+    """One whole review without its keys, its desk or its history: the JSON export."""
+
+    format: Literal["quran-demo review"] = "quran-demo review"
+    version: Literal[1] = 1
+    disclaimer: str = ""
+    created: AwareDatetime
+    outline: Outline
+    edits: list[Edit] = Field(default=[], max_length=5000)
+    detail: Detail
+    evidence: bytes | None = None
+    audio: bytes | None = None
+    voices: dict[Id, bytes] = Field(default={}, max_length=1000)

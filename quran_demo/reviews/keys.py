@@ -1,0 +1,24 @@
+"""Unguessable names. Each holds 128 random bits, so a fast hash is enough to store one."""
+
+import hmac
+import re
+import secrets
+
+from quran_demo.reviews.errors import NotFoundError
+from quran_demo.reviews.format import ID_PATTERN
+
+
+def new() -> str:
+    return secrets.token_hex(16)
+
+
+def derive(key: str, purpose: str) -> str:
+    """Another name, which tells nothing about `key`."""
+    return hmac.digest(key.encode(), purpose.encode(), "sha256")[:16].hex()
+
+
+def checked(name: str) -> str:
+    """A visitor's text, once it is known to be safe in a path."""
+    if not re.fullmatch(ID_PATTERN, name):
+        raise NotFoundError
+    return name

@@ -1,0 +1,25 @@
+"""The only crossing between today's `Report` and the stored format."""
+
+from datetime import UTC, datetime
+
+from pydantic import TypeAdapter
+
+from quran_demo.report import Report
+from quran_demo.reviews.format import Bundle, Detail, Outline
+
+_REPORT = TypeAdapter(Report)
+
+
+def split(report: Report) -> tuple[Outline, Detail]:
+    return Outline.model_validate(report), Detail.model_validate(report)
+
+
+def join(outline: Outline, detail: Detail) -> Report:
+    return _REPORT.validate_python(outline.model_dump() | detail.model_dump(exclude={"version"}))
+
+
+def bundle(report: Report, evidence: bytes | None = None, audio: bytes | None = None) -> Bundle:
+    """A take that has just finished, ready to be stored."""
+    outline, detail = split(report)
+    now = datetime.now(UTC)
+    return Bundle(created=now, outline=outline, detail=detail, evidence=evidence, audio=audio)

@@ -1,0 +1,87 @@
+"""A review as it stands, once its changes have been merged."""
+
+import hashlib
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from datetime import datetime
+
+from quran_demo.reviews.format import (
+    Decision,
+    Edit,
+    Fields,
+    Judgement,
+    Mark,
+    Outline,
+    Record,
+    Suggestion,
+    Unmark,
+)
+
+_BLANK = Fields(student="", verdict="", comment="", next_assignment="", voice_shared=False)
+
+
+@dataclass
+class Review:
+    id: str
+    created: datetime
+    audio: str | None
+    judgement: Judgement
+    fields: Fields = _BLANK
+    marks: dict[str, Mark] = field(default_factory=dict)
+    decisions: dict[str, Decision] = field(default_factory=dict)
+    unreadable: int = 0  # change files that are damaged, or from a later release
+
+    @property
+    def outline(self) -> Outline:
+        return self.judgement.outline
+
+    @property
+    def voices(self) -> set[str]:
+        return {mark.voice for mark in self.marks.values() if mark.voice}
+
+    @property
+    def edits(self) -> list[Edit]:
+        """The fewest edits that give this state."""
+        return [self.fields, *self.marks.values(), *self.decisions.values()]
+
+    @property
+    def suggestions(self) -> list[Decision]:
+        """The report's findings and notes, then those accepted from an earlier report."""
+        offered = {identity(each): each for each in self.outline.findings + self.outline.notes}
+        current = [
+            self.decisions.get(key) or Decision(suggestion=each, decision="open")
+            for key, each in offered.items()
+        ]
+        earlier = [each for key, each in self.decisions.items() if key not in offered]
+        return current + [each for each in earlier if each.decision == "accepted"]
+
+    @property
+    def to_check(self) -> int:
+        """How many findings and notes wait for a decision."""
+        return sum(each.decision == "open" for each in self.suggestions)
+
+    def apply(self, edit: Edit | Judgement) -> None:
+        match edit:
+            case Mark():
+                self.marks[edit.id] = edit
+            case Unmark():
+                self.marks.pop(edit.id, None)
+            case Decision():
+                self.decisions[identity(edit.suggestion)] = edit
+            case Fields():
+                self.fields = self.fields.model_copy(update=edit.model_dump(exclude_none=True))
+            case Judgement():
+                self.judgement = edit
+
+
+def merge(review_id: str, record: Record, edits: Iterable[Edit | Judgement]) -> Review:
+    review = Review(review_id, record.created, record.audio, record.judgement)
+    for edit in (*record.edits, *edits):
+        review.apply(edit)
+    return review
+
+
+def identity(suggestion: Suggestion) -> str:
+    """The same for the same suggestion in another report of the take, however it is worded."""
+    facts = (suggestion.kind, suggestion.ref, suggestion.last_ref, suggestion.start)
+    return hashlib.sha256(repr(facts).encode()).hexdigest()[:16]
