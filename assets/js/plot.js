@@ -26,7 +26,7 @@ export class Plot {
 
   async clear() {
     this.#scores = [];
-    await this.#draw([], [], [0, LIVE_SECONDS]);
+    await this.#draw([], [], [-0.3, LIVE_SECONDS]);
   }
 
   /** Tokens are final and are added. Scores are provisional and replace the recent ones. */
@@ -47,7 +47,7 @@ export class Plot {
   }
 
   async finish(tokens, scores) {
-    await this.#draw(tokens, scores, [0, (tokens.at(-1)?.[0] ?? 0) + 1]);
+    await this.#draw(tokens, scores, [-0.3, (tokens.at(-1)?.[0] ?? 0) + 1]);
   }
 
   async #draw(tokens, scores, range) {
@@ -79,10 +79,10 @@ function layout(range, showlegend) {
   return {
     showlegend,
     legend: { orientation: "h", x: 0, y: 1, yanchor: "bottom" },
-    margin: { l: 44, r: 8, t: 8, b: 26 },
+    margin: { l: 46, r: 8, t: 8, b: 26 },
     paper_bgcolor: "transparent",
     plot_bgcolor: "transparent",
-    font: { color: INK, family: "inherit" },
+    font: { color: INK, family: "system-ui, sans-serif" },
     hoverlabel: { font: { size: 16, family: "var(--heard-font)" } },
     // On a touch screen a drag has to scroll the page.
     dragmode: matchMedia("(pointer: coarse)").matches ? false : "zoom",

@@ -3,6 +3,7 @@ import { Plot } from "./plot.js";
 
 const LISTS = ["reading", "diff", "transcript"];
 const SLOTS = ["summary", "candidates"];
+const MARGIN = 12; // pixels at a view's edge, where its text fades
 
 export class Views {
   #root;
@@ -77,6 +78,6 @@ function splice(view, { keep, html }) {
 function reveal(view, element) {
   if (!element) return;
   const [outer, inner] = [view.getBoundingClientRect(), element.getBoundingClientRect()];
-  if (inner.top >= outer.top && inner.bottom <= outer.bottom) return;
+  if (inner.top >= outer.top + MARGIN && inner.bottom <= outer.bottom - MARGIN) return;
   view.scrollBy({ top: inner.top - outer.top - (outer.height - inner.height) / 2 });
 }

@@ -4,4 +4,6 @@ from functools import partial
 
 import gradio as gr
 
-on = partial(gr.on, api_visibility="private", show_progress="hidden", trigger_mode="always_last")
+on = partial(
+    gr.on, queue=False, api_visibility="private", show_progress="hidden", trigger_mode="always_last"
+)

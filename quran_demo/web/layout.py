@@ -14,12 +14,13 @@ def build(models: Models) -> gr.Blocks:
     with gr.Blocks(title=say("title"), analytics_enabled=False) as page:
         _panel("header", html("header"))
         _recorder()
+        timer = gr.Timer(1, active=False)  # inside a closed accordion it would not tick
         with gr.Row(elem_id="setup"):
             with gr.Column(min_width=300, elem_id="notices"):
                 model_notice = _panel("model-notice")
                 passage_notice = _panel("passage-notice")
             with gr.Accordion(say("settings"), open=False, elem_id="settings"):
-                model_picker.selector(models, page, model_notice)
+                model_picker.selector(models, page, timer, model_notice)
                 passage_picker.picker(passage_notice)
         _panel("views", html("views"))
         _panel("credits", html("credits"))

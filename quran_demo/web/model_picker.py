@@ -12,12 +12,11 @@ def notice(models: Models, choice: str) -> str:
     return html("model", choice=choice, selection=models.select(choice))
 
 
-def selector(models: Models, page: gr.Blocks, shown: gr.HTML) -> None:
+def selector(models: Models, page: gr.Blocks, timer: gr.Timer, shown: gr.HTML) -> None:
     """A dropdown that keeps `shown` current, polling only while a model is loading."""
     dropdown = gr.Dropdown(
         _choices(models), value=models.default, label=say("model.label"), filterable=False
     )
-    timer = gr.Timer(1, active=False)
 
     def refresh(choice: str) -> tuple[str, gr.Timer, gr.Dropdown]:
         # Asked first: a load that ends in between then costs one more tick, not a stale notice.

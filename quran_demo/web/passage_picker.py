@@ -23,16 +23,10 @@ def picker(shown: gr.HTML) -> None:
     )
     names = [(f"{s.number} {s.latin} · {s.arabic}", s.number) for s in SURAHS.values()]
     with gr.Row():
-        surah = gr.Dropdown(names, value=None, label=say("passage.surah"), scale=3, min_width=220)
-        first, last, page, juz = (
-            gr.Dropdown(range_, value=None, label=say(f"passage.{key}"), min_width=110)
-            for key, range_ in (
-                ("first", []),
-                ("last", []),
-                ("page", _numbers(MUSHAF.page_count)),
-                ("juz", _numbers(_JUZ_COUNT)),
-            )
-        )
+        surah = gr.Dropdown(names, value=None, label=say("passage.surah"), scale=2, min_width=220)
+        first, last = _number_list("first", 0), _number_list("last", 0)
+    with gr.Row():
+        page, juz = _number_list("page", MUSHAF.page_count), _number_list("juz", _JUZ_COUNT)
     on([surah.input], _whole_surah, [surah], [typed, first, last])
     on([first.input, last.input], _ayat, [surah, first, last], [typed])
     on([page.input], lambda number: f"page {number}" if number else gr.skip(), [page], [typed])
@@ -64,3 +58,7 @@ def _ayat(surah: int | None, first: int | None, last: int | None) -> object:
 
 def _numbers(count: int) -> list[int]:
     return list(range(1, count + 1))
+
+
+def _number_list(key: str, count: int) -> gr.Dropdown:
+    return gr.Dropdown(_numbers(count), value=None, label=say(f"passage.{key}"), min_width=110)

@@ -64,11 +64,11 @@ def candidates(report: Report) -> str:
     return html("candidates", shown=shown, more=more, placed=report.status == "placed")
 
 
-def phrases(tokens: Iterable[Token]) -> list[list[Token]]:
+def phrases(tokens: Iterable[Token], phonetic: bool) -> list[list[Token]]:
     """The transcript's pieces. More tokens can change only the last."""
     found: list[list[Token]] = []
     for token in tokens:
-        if not found or _starts_phrase(token, len(found[-1])):
+        if not found or _starts_phrase(token, len(found[-1]), phonetic):
             found.append([])
         found[-1].append(token)
     return found
@@ -77,6 +77,10 @@ def phrases(tokens: Iterable[Token]) -> list[list[Token]]:
 def phrase(tokens: Sequence[Token], phonetic: bool) -> str:
     heard = plain("".join(token.text for token in tokens))
     return html("phrase", heard=heard, latin=script.latin(heard) if phonetic else None)
+
+
+def is_phonetic(report: Report) -> bool:
+    return report.alphabet == "phonemes"
 
 
 def plain(heard: str) -> str:
@@ -95,7 +99,7 @@ def span(passage: Passage) -> str:
 def _context(report: Report) -> dict[str, object]:
     return {
         "report": report,
-        "phonetic": report.alphabet == "phonemes",
+        "phonetic": is_phonetic(report),
         "tentative": report.model == "builtin",
         "text": text,
         "latin": script.latin,
@@ -131,12 +135,12 @@ def _cells(visit: Visit) -> Iterator[tuple[str, Word | Aside | int]]:
         yield "word", item
 
 
-def _starts_phrase(token: Token, length: int) -> bool:
-    if token.text.startswith(tuple(script.LONG_VOWELS)):
-        return length >= 2 * _PHRASE_TOKENS  # it is read together with the vowel before it
-    if (token.pause or 0) >= _PHRASE_PAUSE or length >= 2 * _PHRASE_TOKENS:
-        return True
-    return length >= _PHRASE_TOKENS and token.text.startswith(_WORD_START)
+def _starts_phrase(token: Token, length: int, phonetic: bool) -> bool:
+    # A long vowel is read together with the sound before it, and a piece with its word.
+    attached = token.text[:1] in script.LONG_VOWELS if phonetic else token.text[:1] != _WORD_START
+    if attached:
+        return length >= 2 * _PHRASE_TOKENS
+    return length >= _PHRASE_TOKENS or (token.pause or 0) >= _PHRASE_PAUSE
 
 
 def _spans(refs: Sequence[str]) -> list[str]:

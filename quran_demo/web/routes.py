@@ -83,8 +83,8 @@ class Api:
 
     async def _open_take(self, request: Request) -> Update:
         model, declared = self._choices(request)
-        seconds = self._limits.take_seconds
-        return _opened(self._takes.add(lambda: LiveTake(Take(model, declared), seconds)), model)
+        take = await run_in_threadpool(Take, model, declared)  # it waits while any index is built
+        return _opened(self._takes.add(lambda: LiveTake(take, self._limits.take_seconds)), model)
 
     async def _feed_take(self, request: Request) -> Update:
         take = self._takes.get(request.path_params["id"])

@@ -49,11 +49,12 @@ class LiveView:
         return say("live.lost" if self._ayat else "live.searching")
 
     def _splice_transcript(self, tokens: Sequence[Token], report: Report) -> Update:
-        keep, phrases = self._closed_phrases, render.phrases([*self._open_phrase, *tokens])
+        keep, phonetic = self._closed_phrases, render.is_phonetic(report)
+        phrases = render.phrases([*self._open_phrase, *tokens], phonetic)
         if phrases:
             self._closed_phrases += len(phrases) - 1
             self._open_phrase = phrases[-1]
-        return _transcript(keep, phrases, report)
+        return _transcript(keep, phrases, phonetic)
 
     def _splice_ayat(self, report: Report) -> Update:
         recent = visits(report)
@@ -75,13 +76,14 @@ class LiveView:
 
 
 def finished(report: Report) -> Update:
+    phonetic = render.is_phonetic(report)
     return {
         **_ayat(0, [render.ayah(visit, report) for visit in visits(report)]),
         "finished": True,
         "status": say("live.finished"),
         "summary": render.summary(report),
         "candidates": "",
-        "transcript": _transcript(0, render.phrases(report.tokens), report),
+        "transcript": _transcript(0, render.phrases(report.tokens, phonetic), phonetic),
         **_plot(report.tokens, report),
     }
 
@@ -93,14 +95,13 @@ def _ayat(keep: int, ayat: Sequence[render.AyahHtml]) -> Update:
     }
 
 
-def _transcript(keep: int, phrases: Sequence[Sequence[Token]], report: Report) -> Update:
-    phonetic = report.alphabet == "phonemes"
+def _transcript(keep: int, phrases: Sequence[Sequence[Token]], phonetic: bool) -> Update:
     return {"keep": keep, "html": [render.phrase(phrase, phonetic) for phrase in phrases]}
 
 
 def _plot(tokens: Sequence[Token], report: Report) -> Update:
     """Each point is its time, its height, its text and its Latin reading."""
-    read = script.latin if report.alphabet == "phonemes" else lambda _: ""
+    read = script.latin if render.is_phonetic(report) else lambda _: ""
     return {
         "tokens": [[t.start, t.confidence, render.plain(t.text), read(t.text)] for t in tokens],
         "scores": [[s.start, s.p_correct, render.plain(s.text), ""] for s in report.scores],
