@@ -1,0 +1,112 @@
+import shutil
+import time
+import wave
+from contextlib import ExitStack
+
+import httpx
+import numpy as np
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+from quran_demo import audio
+from quran_demo.take import Take
+from quran_demo.web import server
+from quran_demo.web.routes import PREFIX, Limits
+from tests.conftest import require
+
+PATIENCE = 90  # seconds; only a test that fails waits this long
+expect.set_options(timeout=PATIENCE * 1000)
+
+
+def until(condition, pause=time.sleep):
+    deadline = time.monotonic() + PATIENCE
+    while not (result := condition()):
+        assert time.monotonic() < deadline, "gave up waiting"
+        pause(0.05)
+    return result
+
+
+def pcm(samples):
+    return np.round(samples * 32768).astype("<i2").tobytes()
+
+
+def write_wav(path, samples):
+    with wave.open(str(path), "wb") as file:
+        file.setparams((1, 2, audio.RATE, 0, "NONE", ""))
+        file.writeframes(pcm(samples))
+    return path
+
+
+@pytest.fixture
+def launch(no_access):
+    """Starts the app on a free local port and returns its address."""
+    with ExitStack() as stack:
+
+        def start(limits=None, **more):
+            page, options = server.prepare(limits or Limits())
+            page.launch(
+                server_name="127.0.0.1", prevent_thread_lock=True, quiet=True, **options, **more
+            )
+            stack.callback(page.close, verbose=False)
+            return f"http://127.0.0.1:{page.server_port}"
+
+        yield start
+
+
+@pytest.fixture
+def connect(launch):
+    """Starts the app and returns a client for its own routes."""
+    with ExitStack() as stack:
+
+        def start(limits=None, **more):
+            base = launch(limits, **more) + PREFIX
+            return stack.enter_context(
+                httpx.Client(base_url=base, timeout=PATIENCE, trust_env=False)
+            )
+
+        yield start
+
+
+@pytest.fixture
+def received(monkeypatch):
+    """The samples that reached each take, in the order in which the takes were first fed."""
+    takes, feed = {}, Take.feed
+
+    def recording(take, samples):
+        takes.setdefault(take, []).append(samples)
+        return feed(take, samples)
+
+    monkeypatch.setattr(Take, "feed", recording)
+    return lambda: [np.concatenate(chunks) for chunks in list(takes.values())]
+
+
+@pytest.fixture
+def visit(launch, tmp_path):
+    """Opens the app in a Chromium of its own, whose microphone plays `samples` or else beeps."""
+    chromium = shutil.which("chromium") or shutil.which("chromium-browser")
+    require(chromium, "needs Chromium on PATH")
+    pages, errors = [], []
+    with sync_playwright() as playwright:
+
+        def open_page(url, samples=None, microphone="allow", width=1280, flags=(), before=None):
+            args = ["--use-fake-device-for-media-stream", *flags]
+            args.append("--use-fake-ui-for-media-stream" + ("=deny" * (microphone == "deny")))
+            if samples is not None:
+                sound = write_wav(tmp_path / f"microphone-{len(pages)}.wav", samples)
+                args.append(f"--use-file-for-fake-audio-capture={sound}%noloop")
+            browser = playwright.chromium.launch(executable_path=chromium, args=args)
+            page = browser.new_page(viewport={"width": width, "height": 720})
+            pages.append(page)
+            page.set_default_timeout(PATIENCE * 1000)
+            page.on("pageerror", lambda error: errors.append(error))
+            if before:
+                before(page)
+            page.goto(url)
+            expect(page.get_by_role("button", name="Start reciting")).to_be_enabled()
+            expect(page.locator("#model-notice .notice")).to_be_visible()
+            return page
+
+        yield open_page
+        for page in pages:
+            page.context.browser.close()
+    assert not errors
