@@ -8,9 +8,9 @@ from time import perf_counter
 from typing import Any, Literal
 
 import numpy as np
-from tqdm import tqdm
 
 from quran_demo import audio
+from quran_demo.commands import download_bar
 from quran_demo.errors import QuranDemoError
 from quran_demo.recognizers import catalogue, hashes
 from quran_demo.recognizers.base import Model, drain
@@ -54,7 +54,8 @@ def _checks(name: str | None, recording: Path | None) -> Iterator[Line]:
         if reason := catalogue.unavailable(name):
             yield "warning", f"The app falls back from {name} to builtin. {reason}"
             name = "builtin"
-    files = _fetch(name)
+    with download_bar(name) as progress:
+        files = catalogue.fetch(name, progress)
     if catalogue.find(name).repo:
         yield "ok", f"Access: the files of {name} are here."
         yield from (_hash(file, path) for file, path in files.items())
@@ -63,16 +64,6 @@ def _checks(name: str | None, recording: Path | None) -> Iterator[Line]:
     yield from _extras(model)
     yield _speed(model)
     yield _recognition(model, recording)
-
-
-def _fetch(name: str) -> dict[str, Path]:
-    with tqdm(desc=name, unit="B", unit_scale=True, delay=1, leave=False, disable=None) as bar:
-
-        def show(done: int, total: int) -> None:
-            bar.total = total
-            bar.update(done - bar.n)
-
-        return catalogue.fetch(name, show)
 
 
 def _hash(name: str, path: Path) -> Line:

@@ -10,6 +10,7 @@ from quran_demo.audio import RATE, Samples
 from quran_demo.errors import QuranDemoError
 from quran_demo.evidence import Evidence
 from quran_demo.pauses import Pauses
+from quran_demo.pronunciation import Scorer
 from quran_demo.quran import script
 from quran_demo.quran.alphabet import PHONEMES, TEXT
 from quran_demo.quran.passage import Passage
@@ -20,6 +21,8 @@ from quran_demo.tokens import Token
 from quran_demo.tracking import thresholds
 from quran_demo.tracking.posteriors import Posteriors
 from quran_demo.tracking.tracker import Tracker
+
+_LIVE_SCORES = 200
 
 FAMILIES = {
     "builtin": (PHONEMES, thresholds.BUILTIN),
@@ -40,6 +43,7 @@ class Take:
             ]
         )
         self._tracker = Tracker(alphabet, limits, passage, self._posteriors, model.phoneme_table)
+        self._scorer = Scorer(model.head) if model.head else None
         self._pauses = Pauses()
         self._samples = 0
         self._last_start = 0.0
@@ -57,13 +61,16 @@ class Take:
 
     def live(self) -> Report:
         """The recent end of the take. It costs the same in the first minute and the sixtieth."""
-        return self._signed(self._tracker.live())
+        return self._signed(self._tracker.live(), scores=slice(-_LIVE_SCORES, None))
 
     def finish(self) -> Report:
         self._stream.finish()
         self._decode()
         self._track(self._decoder.finish())
-        return self._signed(self._tracker.finish())
+        report = self._tracker.finish()
+        if self._scorer:
+            self._scorer.score(report, ended=True)
+        return self._signed(report, scores=slice(None))
 
     def evidence(self) -> bytes:
         """What `judge_again` needs of a finished take. It holds no audio."""
@@ -74,6 +81,9 @@ class Take:
         for frames in drain(self._model, self._stream):
             self._posteriors.add(frames.log_probs)
             tokens += self._track(self._decoder.push(frames))
+            if self._scorer:
+                self._scorer.add(frames)
+                self._scorer.score(self._tracker.live(), ended=False)
         return tokens
 
     def _track(self, tokens: list[Token]) -> list[Token]:
@@ -85,8 +95,13 @@ class Take:
         self._tracker.push(timed)
         return timed
 
-    def _signed(self, report: Report) -> Report:
-        return replace(report, model=self._model.name, seconds=round(self.seconds, 2))
+    def _signed(self, report: Report, scores: slice) -> Report:
+        return replace(
+            report,
+            model=self._model.name,
+            seconds=round(self.seconds, 2),
+            scores=self._scorer.scores[scores] if self._scorer else [],
+        )
 
 
 def warm_up(model: Model[Any]) -> None:
@@ -125,12 +140,17 @@ def judge_again(report: Report, evidence: bytes, passage: Passage | None) -> Rep
     tracker = Tracker(*FAMILIES[kept.family], passage, kept.posteriors)
     tracker.push(kept.tokens)
     return replace(
-        tracker.finish(), source=report.source, model=report.model, seconds=report.seconds
+        tracker.finish(),
+        source=report.source,
+        model=report.model,
+        seconds=report.seconds,
+        scores=report.scores,
     )
 
 
 def analyze_phonemes(phonemes: str, passage: Passage | None = None) -> Report:
     """Judge a recitation in the phonetic script as a Zipformer's tokens without posteriors."""
+    phonemes = script.INVISIBLE.sub("", phonemes)
     if foreign := script.FOREIGN.search(phonemes):
         raise QuranDemoError(
             f"“{foreign[0]}” (U+{ord(foreign[0]):04X}) is not in the phonetic script."

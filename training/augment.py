@@ -6,7 +6,7 @@ from random import Random
 
 import torch
 from torch import Tensor
-from torch.nn.functional import avg_pool1d, conv1d, interpolate, pad
+from torch.nn.functional import adaptive_avg_pool1d, avg_pool1d, conv1d, interpolate, pad
 
 from training.features import BINS, FFT, FILTERS, HOP, MELS, compress, power
 
@@ -26,8 +26,9 @@ def augment(samples: Tensor, units: int, rng: Random) -> Tensor:
     spectrum = pad(spectrum, (0, 0, _silence(rng), _silence(rng) + 20))
     if rng.random() < 0.35:
         spectrum = _reverberate(spectrum, rng)
-    mel = spectrum @ FILTERS
-    if rng.random() < 0.85:
+    gated = rng.random() < 0.2
+    mel = (_gate(spectrum, rng) if gated else spectrum) @ FILTERS
+    if rng.random() < (0.2 if gated else 0.85):
         mel = mel + _noise(len(mel), level, rng)
     mel = mel * _channel(rng)
     if rng.random() < 0.5:
@@ -76,7 +77,8 @@ def _smoother() -> Tensor:
     """Takes a log spectrum to its envelope by keeping the low end of its cepstrum."""
     lag = torch.minimum(torch.arange(FFT), FFT - torch.arange(FFT))
     keep = ((34 - lag) / 12).clamp(0, 1)
-    return torch.fft.rfft(torch.fft.irfft(torch.eye(BINS)) * keep).real.contiguous()
+    smoothed: Tensor = torch.fft.rfft(torch.fft.irfft(torch.eye(BINS)) * keep)
+    return smoothed.real.contiguous()
 
 
 def _stretch(rows: Tensor, factor: Tensor | float) -> Tensor:
@@ -122,6 +124,21 @@ def _white() -> Tensor:
 
 def _grain(frames: int, rng: Random) -> Tensor:
     return _white()[(torch.arange(frames) + rng.randrange(len(_white()))) % len(_white())]
+
+
+def _gate(spectrum: Tensor, rng: Random) -> Tensor:
+    """A harsh denoiser: only what stands well above its bin's running level gets through."""
+    floor = spectrum.mean() * _decibels(-rng.uniform(20, 45))
+    magnitude = (spectrum + floor * _grain(len(spectrum), rng)).sqrt()
+    running = interpolate(
+        adaptive_avg_pool1d(magnitude.T[None], len(spectrum) // 150 + 1),
+        len(spectrum),
+        mode="linear",
+    )[0].T
+    mask = torch.sigmoid((magnitude / running - rng.uniform(1.2, 3.2)) * 10)
+    for width in (rng.choice((3, 5)), rng.choice((7, 11, 15))):  # blur in time, then in frequency
+        mask = avg_pool1d(avg_pool1d(mask.T, width, 1, width // 2), width, 1, width // 2)
+    return (magnitude * mask).square()
 
 
 def _noise(frames: int, level: Tensor, rng: Random) -> Tensor:

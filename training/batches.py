@@ -3,30 +3,21 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from pathlib import Path
 from random import Random
 
-import numpy as np
 import torch
 from torch import Tensor
 
 from training.augment import augment
-from training.features import MELS
+from training.clips import Clip, spliced
+from training.features import FFT, MELS
 from training.model import CHUNK_MELS, EDGE_MELS, LEFT_CHUNKS
 
 ROW_MELS = 11 * LEFT_CHUNKS * CHUNK_MELS  # 21.12 s
-_AMATEUR_SHARE = 0.08  # they all recite one passage, which the model would learn by heart
-
-
-@dataclass(frozen=True)
-class Clip:
-    path: Path
-    reciter: str
-    seconds: float
-    units: list[int]
-
-    def samples(self) -> Tensor:
-        return torch.from_numpy(np.load(self.path).astype(np.float32) / 32768)
+# The amateurs all recite one passage, which the model would learn by heart. Once their clips can
+# be spliced they are drawn more often, and seldom whole.
+_AMATEUR_SHARE, _SPLICED_AMATEUR_SHARE = 0.08, 0.25
+_SPLICED, _SPLICED_AMATEURS = 0.3, 0.9
 
 
 @dataclass(frozen=True)
@@ -42,11 +33,17 @@ class Sampler:
     def __init__(self, clips: Sequence[Clip], seed: int) -> None:
         self._rng = Random(seed)
         voices = defaultdict(list)
+        self._cuttable: dict[str, list[Clip]] = defaultdict(list)
         for clip in clips:
-            voices["amateur" if clip.reciter.startswith("amateur") else clip.reciter].append(clip)
+            voices["amateur" if _amateur(clip) else clip.reciter].append(clip)
+            if len(clip.cuts) > 2:
+                self._cuttable[clip.reciter].append(clip)
         weights = {name: sum(c.seconds for c in group) ** 0.55 for name, group in voices.items()}
         if "amateur" in weights and len(weights) > 1:
-            weights["amateur"] = (sum(weights.values()) - weights["amateur"]) * _AMATEUR_SHARE
+            share = (
+                _SPLICED_AMATEUR_SHARE if any(c.cuts for c in voices["amateur"]) else _AMATEUR_SHARE
+            )
+            weights["amateur"] = (sum(weights.values()) - weights["amateur"]) * share
         self._voices, self._weights = list(voices.values()), list(weights.values())
         self._waiting: list[tuple[Tensor, list[int]]] = []
 
@@ -77,5 +74,17 @@ class Sampler:
         return row, label
 
     def _draw(self) -> tuple[Tensor, list[int]]:
-        clip = self._rng.choice(self._rng.choices(self._voices, self._weights)[0])
-        return augment(clip.samples(), len(clip.units), self._rng), clip.units
+        rng = self._rng
+        clip = rng.choice(rng.choices(self._voices, self._weights)[0])
+        others = self._cuttable[clip.reciter]
+        if others and rng.random() < (_SPLICED_AMATEURS if _amateur(clip) else _SPLICED):
+            samples, units = spliced(others, 3 if _amateur(clip) else 6, rng)
+        else:
+            samples, units = clip.samples(), clip.units
+        if len(samples) < FFT:
+            return self._draw()
+        return augment(torch.from_numpy(samples), len(units), rng), units
+
+
+def _amateur(clip: Clip) -> bool:
+    return clip.reciter.startswith("amateur")

@@ -15,7 +15,7 @@ _FLOOR = 1e-8
 
 def _slaney_filters() -> Tensor:
     def to_hertz(mel: np.ndarray) -> np.ndarray:
-        return np.where(mel < 15, mel * 200 / 3, 1000 * 6.4 ** ((mel - 15) / 27))
+        return np.asarray(np.where(mel < 15, mel * 200 / 3, 1000 * 6.4 ** ((mel - 15) / 27)))
 
     top = 15 + 27 * np.log(RATE / 2 / 1000) / np.log(6.4)
     edges = to_hertz(np.linspace(0, top, MELS + 2))
@@ -33,7 +33,7 @@ WINDOW = torch.hann_window(FFT)
 
 def power(samples: Tensor) -> Tensor:
     """[frames, BINS] for one recording."""
-    spectrum = torch.fft.rfft(samples.unfold(0, FFT, HOP) * WINDOW)
+    spectrum: Tensor = torch.fft.rfft(samples.unfold(0, FFT, HOP) * WINDOW)
     return spectrum.real.square() + spectrum.imag.square()
 
 

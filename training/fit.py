@@ -13,7 +13,8 @@ from torch import Tensor
 from torch.nn.functional import ctc_loss
 from torch.nn.utils.rnn import pad_sequence
 
-from training.batches import Batch, Clip, Sampler
+from training.batches import Batch, Sampler
+from training.clips import Clip
 from training.features import FILTERS, compress, power
 from training.labels import BLANK
 from training.model import POSITION_CHUNKS, Model, from_weights, padded
@@ -60,7 +61,7 @@ def warm_head(model: Model, clips: Sequence[Clip], steps: int) -> None:
 
 
 def _encoded(model: Model, clip: Clip) -> Tensor:
-    mels = compress(power(clip.samples()) @ FILTERS)
+    mels = compress(power(torch.from_numpy(clip.samples())) @ FILTERS)
     with torch.autocast("cpu", torch.bfloat16):
         states, _ = model.encode(padded(mels), torch.zeros(1, dtype=torch.long))
     return states[0, : len(mels) // 4 + 1].float()

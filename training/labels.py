@@ -1,33 +1,24 @@
-"""The built-in model's units, and the canonical label of a manifest row."""
+"""The built-in model's units, and the canonical label of a manifest row.
 
-import re
-from functools import cache
+Every madd is two counts long here. Training changes the tempo, so a length in a label would be
+something to memorise, not something to hear.
+"""
 
-from quran_transcript import Aya, MoshafAttributes, chunck_phonemes, quran_phonetizer
-from quran_transcript import alphabet as quran_alphabet
-
+from quran_demo.quran import lexicon, script, text
 from training.corpus import Row
 
-_CONSONANTS = "ءبتثجحخدذرزسشصضطظعغفقكلمنهوي"
-_VOWELS = "َُِ"
 _QALQALA = "قطبجد"
-
-# The shortest lawful lengths. Training changes the tempo, so a length in a label would be
-# something to memorise, not something to hear.
-_READING = MoshafAttributes(
-    rewaya="hafs", madd_monfasel_len=2, madd_mottasel_len=4, madd_mottasel_waqf=4, madd_aared_len=2
-)
 
 
 def _units() -> list[str]:
     units = ["اا", "ۥۥ", "ۦۦ", "ںںں", "۾۾۾"]
-    for letter in _CONSONANTS:
+    for letter in script.CONSONANTS:
         nasal = letter in "من"
         closed = "ڇ" if letter in _QALQALA else ""
-        units += [letter + vowel for vowel in ("", *_VOWELS, *closed)]
-        units += [letter * (4 if nasal else 2) + vowel for vowel in _VOWELS]
+        units += [letter + vowel for vowel in ("", *script.SHORT_VOWELS, *closed)]
+        units += [letter * (4 if nasal else 2) + vowel for vowel in script.SHORT_VOWELS]
         units.append(letter * (3 if nasal else 2) + closed)
-    return units + [letter * 3 + vowel for letter in "وي" for vowel in _VOWELS]
+    return units + [letter * 3 + vowel for letter in "وي" for vowel in script.SHORT_VOWELS]
 
 
 UNITS = _units()
@@ -35,32 +26,23 @@ BLANK = len(UNITS)
 _IDS = {unit: index for index, unit in enumerate(UNITS)}
 
 
-def encode(phonemes: str) -> list[int] | None:
+def encode(units: list[str]) -> list[int] | None:
     """Unit ids with every madd cut to two counts; None for the few one-off sounds (imala...)."""
-    short = re.sub(r"([اۥۦ])\1+", r"\1\1", phonemes.replace("ۜ", "")).replace("ييييي", "ي")
-    units = chunck_phonemes(short)
-    return [_IDS[unit] for unit in units] if all(unit in _IDS for unit in units) else None
+    short = [_short(unit.removesuffix("ۜ")) for unit in units]
+    return [_IDS[unit] for unit in short] if all(unit in _IDS for unit in short) else None
+
+
+def _short(unit: str) -> str:
+    if unit[0] in script.LONG_VOWELS:
+        return unit[0] * 2
+    return unit[0] if script.madd_rule(unit) else unit
 
 
 def canonical(row: Row) -> list[int] | None:
-    texts = [_ayah(row.surah, ayah) for ayah in row.ayat]
-    breaths = [" ".join(texts)] if row.joined and texts else texts
-    if "basmala" in row.prefix:
-        breaths.insert(0, _ayah(1, 1))
-    if "istiadha" in row.prefix:
-        breaths.insert(0, quran_alphabet.istiaatha.uthmani)
-    return encode("".join(_phonemes(text) for text in breaths))
-
-
-@cache
-def _text() -> Aya:
-    return Aya()
-
-
-def _ayah(surah: int, ayah: int) -> str:
-    return str(_text().set_new(surah, ayah).get().uthmani)
-
-
-@cache
-def _phonemes(text: str) -> str:
-    return str(quran_phonetizer(text, _READING).phonemes).replace(" ", "")
+    """What should have been said: each ayah in one breath, or all in one if they are joined."""
+    breaths = [text.ayah(f"{row.surah}:{number}").words for number in row.ayat]
+    if row.joined and breaths:
+        breaths = [range(breaths[0].start, breaths[-1].stop)]
+    openings = [words for name, words in lexicon.FORMULA_WORDS.items() if name in row.prefix]
+    said = (word for words in (*openings, *breaths) for word in lexicon.breath(words))
+    return encode([unit for word in said for unit in script.split(word)])

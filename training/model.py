@@ -65,7 +65,7 @@ class Layer(nn.Module):
 
 def _previous(blocks: Tensor, rows: int) -> Tensor:
     """Each block's predecessor in its row; zeros for the first, as in a fresh stream."""
-    by_row = blocks.unflatten(0, (rows, -1))
+    by_row = torch.unflatten(blocks, 0, (rows, -1))
     return pad(by_row[:, :-1], (0, 0, 0, 0, 0, 0, 1, 0)).flatten(0, 1)
 
 

@@ -50,7 +50,8 @@ def stamp() -> str:
     """Changes with this file and with the libraries that it reads."""
     source = Path(__file__).read_text("utf-8") + repr(FORMULAS)
     digest = hashlib.sha256(source.encode()).hexdigest()[:16]
-    return f"quran-transcript {version('quran-transcript')} quran-text {version('quran-text')} {digest}"
+    libraries = (f"{name} {version(name)}" for name in ("quran-transcript", "quran-text"))
+    return " ".join([*libraries, digest])
 
 
 def surah_lines(surah: int) -> Iterator[str]:

@@ -48,7 +48,7 @@ def parse(typed: str) -> Passage:
     elif match := _NUMBERS.fullmatch(plain):
         passage = _numbered(*(None if part is None else int(part) for part in match.groups()))
     elif (match := _NAMED.fullmatch(plain)) and (surah := _surah_named(match[1])):
-        passage = _numbered(surah, *(part and int(part) for part in match.groups()[1:]), None)
+        passage = _numbered(surah, *(int(n) if n else None for n in match.groups()[1:]), None)
     else:
         raise PassageError(f"“{typed[:60]}” is not a passage. {_EXAMPLES}")
     if passage.last.index < passage.first.index:

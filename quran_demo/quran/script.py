@@ -15,6 +15,7 @@ _LETTERS = CONSONANTS + LONG_VOWELS + HIDDEN_NASALS + "ـٲ"
 _SIGNS = SHORT_VOWELS + "ڇؙ۪ۜ"
 
 UNIT = re.compile(f"([{_LETTERS}])\\1*[{_SIGNS}]?")
+INVISIBLE = re.compile(r"[\u200b-\u200f\u202a-\u202e\u2066-\u2069\ufeff]")  # editors add these
 FOREIGN = re.compile(f"[^{_LETTERS}{_SIGNS}\\s]")
 
 _LATIN = dict(

@@ -33,6 +33,12 @@ class Frames:
             np.concatenate(encoded) if encoded else None,
         )
 
+    def between(self, start: float, end: float) -> "Frames":
+        """The frames from one token's time up to another's. Those times are rounded."""
+        kept = slice(*self.times.round(3).searchsorted([start, end]))
+        encoded = None if self.encoded is None else self.encoded[kept]
+        return Frames(self.log_probs[kept], self.times[kept], encoded)
+
 
 @dataclass(frozen=True, slots=True)
 class ScoredPiece:

@@ -114,6 +114,13 @@ def fetch(name: str, progress: Progress | None = None) -> dict[str, Path]:
     return source.fetch([*entry.required, entry.graph(settings)], entry.optional)
 
 
+def fetch_file(name: str, file: str) -> Path:
+    """One more file of a gated model's repository."""
+    return Source(find(name).repo or name, Settings.from_environment().folder).fetch([file], ())[
+        file
+    ]
+
+
 def _build(entry: Entry, settings: Settings, progress: Progress | None) -> Model[Any]:
     if entry.repo is None:
         return builtin.load()

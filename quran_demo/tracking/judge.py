@@ -19,9 +19,12 @@ from quran_demo.tracking.thresholds import Thresholds
 from quran_demo.tracking.transcript import Transcript
 from quran_demo.tracking.visits import Visit
 
-_AROUND = 3  # steps on each side that make up a difference's surroundings
+# Steps on each side that make up a difference's surroundings. What only a model would do casts
+# its doubt further.
+_AROUND, _FAR_AROUND = 2, 6
 # The most differences that the surroundings may hold, for a slip inside a word and for a whole one.
 _NOISE_FOR_SOUND, _NOISE_FOR_WORD, _NOISE_WITH_AUDIO = 0, 1, 4
+_LONGEST_WORD = 12  # symbols; longer stray sounds may be a restart that was not recognised
 _EDGE_FRAMES = 25  # searched for a lost sound before the first token and after the last
 _LAZIM_COUNTS = 3.5  # a madd that measures longer was not cut, whatever its token says
 
@@ -59,9 +62,12 @@ class Judge:
     def rule(self, steps: list[Step]) -> list[Ruling]:
         found = [self._slips(step) for step in steps]
         noise = [_noise(step, named) for step, named in zip(steps, found, strict=True)]
+        garbled = [sum(slip.noise for slip in named if not slip.usual) for named in found]
         rulings = []
         for at, step in enumerate(steps):
-            around = sum(noise[max(at - _AROUND, 0) : at + _AROUND + 1]) - noise[at]
+            around = _beside(noise, at, _AROUND)
+            if noise[at]:  # a learner's confusion is no noise, and is believed more readily
+                around = max(around, min(_beside(garbled, at, _FAR_AROUND), 1))
             if isinstance(step, Match):
                 rulings.append(self._word(step, found[at], around))
             elif isinstance(step, Gap):
@@ -117,15 +123,16 @@ class Judge:
             yield Charge("replaced", words, match.start, match.stop, message)
 
     def _another_word(self, match: Match, around: int) -> bool:
-        edits = Levenshtein.distance(match.form.symbols, match.said)
+        expected, said = match.form.symbols, match.said
+        edits = Levenshtein.distance(expected, said)
         if (
             not around
-            and edits >= max(4, 0.6 * len(match.form.symbols))
-            and len(match.said) > CRUMB
+            and edits >= max(4, 0.6 * len(expected))
+            and CRUMB < len(said) <= _LONGEST_WORD
         ):
             return True
-        if edits == 1 and len(match.said) < 6:
-            return False  # among short words, one misheard sound often makes another
+        if edits <= 2 and (len(said) < 3 + 3 * (edits == 1) or len(expected) - len(said) == edits):
+            return False  # one sound lost, or misheard in a short word, often leaves another word
         return self._is_word(match.start, match.stop, loosely=edits > 2)
 
     def _is_word(self, start: int, stop: int, loosely: bool) -> bool:
@@ -168,12 +175,13 @@ class Judge:
         if visit.formula or not before or not isinstance(last := before[0], Match):
             return
         wordlike = self._is_word(visit.start, visit.stop, loosely=True) or (
-            not around and visit.size > 4
+            not around and 4 < visit.size <= 4 * _LONGEST_WORD
         )
         if wordlike and self._supported(
             around, _NOISE_FOR_WORD, self._regret(visit.start, visit.stop, [""])
         ):
-            message = f"{self._reading(visit)} was heard after {text.spelling(last.word)}, and is not in the text"
+            after = text.spelling(last.word)
+            message = f"{self._reading(visit)} was heard after {after}, and is not in the text"
             yield Charge("added", range(last.word, last.word + 1), visit.start, visit.stop, message)
 
     def _supported(self, around: int, most_noise: int, regret: float | None) -> bool:
@@ -203,12 +211,16 @@ class Judge:
         return f"“{script.latin(raw) if self._lexicon.alphabet is PHONEMES else raw}”"
 
 
+def _beside(amounts: list[int], at: int, reach: int) -> int:
+    return sum(amounts[max(at - reach, 0) : at + reach + 1]) - amounts[at]
+
+
 def _noise(step: Step, found: list[Slip]) -> int:
     if isinstance(step, Match):
         return min(sum(slip.noise for slip in found), 3)
     if isinstance(step, Gap):
         return 1
-    return 0 if step.formula else 2
+    return 0 if step.formula else 1 + (step.size > 3)
 
 
 def _quoted(words: range) -> str:

@@ -27,6 +27,7 @@ class Match:
     said: str
     form: Form
     lawful: tuple[Form, ...]
+    last: bool  # of an ayah, or before a restart or a pause
     cut_short: bool  # the start or the end of the form, where the reciter began or broke off
 
     @property
@@ -51,21 +52,20 @@ class Matcher:
 
     def steps(self, stretch: Stretch) -> list[Step]:
         """Matches, gaps and asides in the order in which they happened."""
-        visits = self._filled(self._tidied(self._doubted(self._trimmed(stretch.visits))))
-        visits = self._without_crumbs(visits)
-        words = [visit.word for visit in visits if visit.word is not None]
+        visits = self._doubted(self._tidied(self._trimmed(stretch.visits)))
+        visits = self._without_crumbs(self._filled(self._tidied(visits)))
+        following = iter([*Stretch(visits).words[1:], -1])
         steps: list[Step] = []
-        count, furthest = 0, words[0]
+        last, furthest = None, stretch.words[0]
         for visit in visits:
             if visit.word is None:
                 steps.append(replace(visit, formula=visit.formula or self._formula(visit)))
                 continue
             if visit.word > furthest + 1:
                 steps.append(Gap(visit.start, range(furthest + 1, visit.word)))
-            opens = not count or words[count - 1] >= visit.word
-            closes = count + 1 == len(words) or words[count + 1] <= visit.word
-            steps.append(self._match(visit, visit.word, opens, closes))
-            count, furthest = count + 1, max(furthest, visit.word)
+            last = self._match(visit, visit.word, last, closes=next(following) <= visit.word)
+            steps.append(last)
+            furthest = max(furthest, visit.word)
         return steps
 
     def _said(self, visit: Visit) -> str:
@@ -109,7 +109,7 @@ class Matcher:
         visits = list(visits)
         for at in range(len(visits) - 1):
             left, right = visits[at : at + 2]
-            if left.formula or right.formula or not self._misfit((left, right)):
+            if left.formula or right.formula or self._misfit((left, right)) == (0, False):
                 continue
             edges = range(left.start + (not left.stray), right.stop + right.stray)
             cuts = (left.stop + shift for shift in _SHIFTS if left.stop + shift in edges)
@@ -117,9 +117,11 @@ class Matcher:
             visits[at : at + 2] = min(pairs, key=self._misfit)
         return visiting.merged(visits)
 
-    def _misfit(self, pair: tuple[Visit, Visit]) -> float:
-        """A sound that fits nothing is better left stray than forced into a word."""
-        return sum(self._edits(visit) * (0.4 if visit.stray else 1) for visit in pair)
+    def _misfit(self, pair: tuple[Visit, Visit]) -> tuple[float, bool]:
+        """A sound that fits nothing is better left stray, and a token is better left whole."""
+        edits = sum(self._edits(visit) * (0.4 if visit.stray else 1) for visit in pair)
+        around = self._heard.owners[max(pair[0].stop - 1, 0) : pair[0].stop + 1]
+        return edits, len(around) > len(set(around))
 
     def _filled(self, visits: list[Visit]) -> list[Visit]:
         """Stray sounds where words are missing were an attempt at those words."""
@@ -163,31 +165,35 @@ class Matcher:
                 return name
         return None
 
-    def _match(self, visit: Visit, word: int, opens: bool, closes: bool) -> Match:
+    def _match(self, visit: Visit, word: int, last: Match | None, closes: bool) -> Match:
+        """`closes`: the reciter went back or finished after this word."""
         said, ayah = self._said(visit), text.ayah_at(word).words
-        starts, stops = opens or word == ayah[0], closes or word == ayah[-1]
-        paused = self._paused(visit.stop)
+        opens = last is None or last.word >= word
+        stops = closes or word == ayah[-1]
         lawful = self._lexicon.forms(word)
-        if paused is False and not stops:
+        paused = self._paused(visit.stop)
+        if not stops and paused is False:
             lawful = tuple(form for form in lawful if not form.stops)
+        starts = opens or last is None or last.form.stops
+        # Junctions are never graded, but the diff should show the one that the text has.
+        shown = [form for form in lawful if _opens_so(form, lawful[0], starts, last)] or lawful
         form = min(
-            lawful,
+            shown,
             key=lambda form: (
                 Levenshtein.distance(form.symbols, said),
                 form.stops != stops,
                 form.starts != starts,
             ),
         )
-        cut_short = said != form.symbols and any(
-            (
-                closes
-                and form.symbols.startswith(said[:-1])
-                and len(said) < len(form.symbols) - (word == ayah[-1])
-            )
-            or (opens and word != ayah[0] and form.symbols.endswith(said))
-            for form in (lawful[0], form)
+        whole = (lawful[0].symbols, form.symbols)
+        broken_off = closes and len(said) < len(form.symbols) - (word == ayah[-1])
+        cut_short = said != form.symbols and (
+            (broken_off and any(symbols.startswith(said[:-1]) for symbols in whole))
+            or (opens and word != ayah[0] and any(symbols.endswith(said) for symbols in whole))
         )
-        return Match(visit.start, visit.stop, word, said, form, lawful, cut_short)
+        return Match(
+            visit.start, visit.stop, word, said, form, lawful, stops or bool(paused), cut_short
+        )
 
     def _paused(self, position: int) -> bool | None:
         """Whether the reciter may have stopped before this symbol; None without audio."""
@@ -197,3 +203,11 @@ class Matcher:
         if token.pause is None or token.start is None or last.start is None:
             return None
         return token.pause >= _PAUSE or token.start - last.start >= _SLOW
+
+
+def _opens_so(form: Form, joined: Form, starts: bool, last: Match | None) -> bool:
+    """A take cannot open in mid-join, and a word cannot undo a merger that the last one began."""
+    if last is None:
+        return form.starts
+    merges = joined.symbols[0] == joined.symbols[1:2] == form.symbols[0]
+    return starts or not (form.starts and merges)

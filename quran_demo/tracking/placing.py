@@ -102,7 +102,7 @@ class Placer:
         return stretch.holds_whole_ayah or evidence >= self._thresholds.fragment_evidence
 
     def _only_quotes(self, evidence: list[tuple[Stretch, float]], visits: list[Visit]) -> bool:
-        """A prayer borrows phrases. A short recitation is explained from end to end by one place."""
+        """A prayer borrows phrases. A short recitation fits one place from end to end."""
         spoken = sum(visit.size for visit in visits if not visit.formula)
         solid, fit = self._thresholds.solid_evidence, self._thresholds.fragment_fit
         return not any(
@@ -117,7 +117,7 @@ class Placer:
         for stretch in visiting.stretches(visits, self._declared):
             said = [(visit, visit.word) for visit in stretch.visits if visit.word is not None]
             still_going = not ended and stretch.visits[-1] is visits[-1]
-            for _, edge in said[:1] if still_going else (said[0], said[-1]):
+            for edge in stretch.span[:1] if still_going else (stretch.span[0], stretch.span[-1]):
                 ayah = text.ayah_at(edge)
                 inside = [(visit, word) for visit, word in said if word in ayah.words]
                 right = sum(visit.size - 2 * self._distance(visit, word) for visit, word in inside)
@@ -147,39 +147,53 @@ class Placer:
         return result
 
     def _settled(self, visits: list[Visit], offset: int) -> tuple[list[Visit], list[str]]:
-        """Move whole twins to the first of them, and give up fragments that fit several places."""
+        """Choose among the places that fit a stretch, or give it up and name them all."""
         candidates: list[str] = []
-        earlier: list[int] = []
-        for stretch in visiting.stretches(visits, self._declared):
-            first = stretch.words[0]
-            known = any(visiting.is_near(last, first, self._declared) for last in earlier[-3:])
-            known = known or bool(earlier and visiting.drifts(self._lexicon, earlier[-1], first))
-            earlier.append(stretch.words[-1])
-            if known or stretch.stop - stretch.start > _LONGEST_TWIN or stretch.start == offset > 0:
+        found = visiting.stretches(visits, self._declared)
+        for at, stretch in enumerate(found):
+            if stretch.start == offset > 0 or self._follows(found[max(at - 3, 0) : at], stretch):
                 continue
-            places = self._rivals(stretch)
-            if not places:
+            places = self._places_of(stretch)
+            leading = [
+                p
+                for p in places
+                for after in found[at + 1 : at + 2]
+                if self._leads(p, stretch, after)
+            ]
+            if len(places) == 1:
                 continue
-            if stretch.holds_whole_ayah:
-                home = min(
-                    (p for p in places if self._identical(p, stretch.span)),
-                    key=min,
-                    default=stretch.span,
-                )
-                home = min(home, stretch.span, key=min)
-                at = visits.index(stretch.visits[0])
-                visits[at : at + len(stretch.visits)] = stretch.moved_to(home.start).visits
-                places = [place for place in (*places, stretch.span) if place != home]
+            if leading:
+                home, places = leading[0], []
+            elif stretch.holds_whole_ayah:
+                home = next(place for place in places if self._identical(place, stretch.span))
+                places.remove(home)
+            else:
+                home = None
+            if home:
+                moved = dict(zip(stretch.visits, stretch.moved_to(home.start).visits, strict=True))
+                visits = [moved.get(visit, visit) for visit in visits]
             else:
                 visits = visiting.dissolved(visits, [stretch])
-                places.append(stretch.span)
-            candidates += [text.ayah_at(place.start).ref for place in sorted(places, key=min)]
+            candidates += [text.ayah_at(place.start).ref for place in places]
         return visits, list(dict.fromkeys(candidates))
 
-    def _rivals(self, stretch: Stretch) -> list[range]:
+    def _follows(self, earlier: list[Stretch], stretch: Stretch) -> bool:
+        """Whether what came before already says where this is."""
+        first, ends = stretch.words[0], [before.words[-1] for before in earlier]
+        returns = any(visiting.is_near(last, first, self._declared) for last in ends)
+        return returns or any(visiting.drifts(self._lexicon, last, first) for last in ends[-1:])
+
+    def _leads(self, place: range, stretch: Stretch, after: Stretch) -> bool:
+        return len(place) == len(stretch.span) and 0 < after.words[0] - place[-1] <= 1 + _DETOUR
+
+    def _places_of(self, stretch: Stretch) -> list[range]:
+        """Its own place and every other that fits as well, in the order of the text."""
         said, span = self._heard.said(stretch.start, stretch.stop), stretch.span
+        if len(said) > _LONGEST_TWIN:
+            return [span]
         places = self._places(self._prices, said, span, self._declared, self._thresholds.margin)
-        return [place for place in places if place.stop <= span.start or span.stop <= place.start]
+        others = [place for place in places if place.stop <= span.start or span.stop <= place.start]
+        return sorted([span, *others], key=min)
 
     def _identical(self, place: range, other: range) -> bool:
         """The same words, cut into the same ayat."""

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
+
 from rapidfuzz.distance import Levenshtein
 
 from quran_demo.quran import script, text
@@ -38,19 +39,16 @@ class Reviewer:
         rulings = self._rulings(placement.visits, stretches)
         matches = [ruling.step for ruling in rulings if isinstance(ruling.step, Match)]
         charges, rulings = self._repaired(rulings)
-        drifts = list(self._drifts(stretches, placement.visits))
-        astray = [range(charge.start, charge.stop) for charge, repaired in drifts if repaired]
-        ayat = [
-            text.ayah_at(m.word).ref for m in matches if not any(m.start in span for span in astray)
-        ]
-        charges = sorted(charges + drifts, key=lambda pair: pair[0].start)
+
+        charges += self._drifts(stretches, placement.visits)
+        charges.sort(key=lambda pair: pair[0].start)
         notes = [
             self._finding(charge, ", then put right") for charge, repaired in charges if repaired
         ]
         words, asides = self._entries(rulings)
         return Report(
             status=placement.status,
-            ayat=list(dict.fromkeys(ayat)),
+            ayat=list(dict.fromkeys(text.ayah_at(match.word).ref for match in matches)),
             candidates=placement.candidates,
             words=words,
             asides=asides,
@@ -104,19 +102,23 @@ class Reviewer:
     def _drifts(
         self, stretches: list[Stretch], visits: list[Visit]
     ) -> Iterator[tuple[Charge, bool]]:
+        """Each move to a similar ayah or out of the declared passage, and if it was repaired."""
         formulas = [visit.start for visit in visits if visit.formula]
         at = 1
         while at < len(stretches) and "drift" in self._thresholds.findings:
             before, away, *after = stretches[at - 1 : at + 2]
             left, word = before.words[-1], away.words[0]
-            back = bool(after) and visiting.is_near(left, after[0].words[0], self._declared)
+            home, other = text.ayah_at(left), text.ayah_at(word)
+            ended = left == home.words[-1]
+            announced = any(before.stop <= start < away.start for start in formulas)
+            led = visiting.drifts(self._lexicon, left, word) and not (ended and home.ends_surah)
             unfinished = left + 1 in self._declared and word not in self._declared
-            finished = text.ayah_at(left).ends_surah and left == text.ayah_at(left).words[-1]
-            led = visiting.drifts(self._lexicon, left, word) and not finished
-            if unfinished or (led and not any(before.stop <= f < away.start for f in formulas)):
-                message = f"after {text.ayah_at(left).ref} the recitation went on with {text.ayah_at(word).ref}"
+            if unfinished or (led and not announced):
+                back = bool(after) and visiting.is_near(left, after[0].words[0], self._declared)
+                message = f"after {home.ref} the recitation went on with {other.ref}"
                 charge = Charge("drift", range(left, left + 1), away.start, away.stop, message)
-                yield charge, back and after[0].words[0] <= left + 1
+                # Inside an ayah, carrying straight on leaves the other ayah's words standing in it.
+                yield charge, back and after[0].words[0] <= left + ended
                 at += back  # the way back is no second drift
             at += 1
 

@@ -1,5 +1,6 @@
 """Name the differences inside one word, and say which of them could be the reciter's."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import accumulate
@@ -14,6 +15,12 @@ from quran_demo.tracking.matching import Match
 
 _VOWELS = script.SHORT_VOWELS + script.LONG_VOWELS
 _VOWEL_NAMES = {"َ": "fatha (a)", "ُ": "damma (u)", "ِ": "kasra (i)"}
+_QALQALA = tuple("قطبجد")
+# No one can say these: a long vowel with no short one before it, three consonants in a row, or
+# two at the start of a word, unless they are the article or a merger with the word before.
+_UNSAYABLE = re.compile(
+    f"(?<![{script.SHORT_VOWELS}])[{script.LONG_VOWELS}]|[^{_VOWELS}]{{3}}|^([^{_VOWELS}ل])(?!\\1)[^{_VOWELS}]"
+)
 _EASILY_LOST = "ءوف"  # at the start of a word, where there may have been a pause
 
 
@@ -23,7 +30,7 @@ class Slip:
 
     kind: Literal["letter", "vowel", "madd"] | None
     message: str = ""
-    usual: bool = True  # a mistake that people make, not only models
+    usual: bool = False  # people make it; anything else needs strong evidence from the audio
     noise: int = 1  # how much doubt it casts on the words around it
 
 
@@ -35,7 +42,7 @@ def slips(match: Match, raw: str, lengths: bool) -> list[Slip]:
     found = [_named(match, *block) for block in _blocks(match.form.symbols, match.said)]
     if lengths and _lazim_cut(match.form.text, raw):
         word = text.spelling(match.word)
-        found.append(Slip("madd", f"the six-count madd in {word} was cut to two"))
+        found.append(Slip("madd", f"the six-count madd in {word} was cut to two", usual=True))
     return found
 
 
@@ -53,17 +60,23 @@ def _named(match: Match, at: int, expected: str, heard: str) -> Slip:
     before, after = symbols[at - 1 : at], symbols[at + len(expected) :][:1]
     if _is_junction(match, at, expected, heard):
         return _UNGRADED
+    sayable = not _UNSAYABLE.search(symbols[:at] + heard + symbols[at + len(expected) :])
+    usual = sayable or bool(_UNSAYABLE.search(symbols))
     if all(symbol in _VOWELS for symbol in expected + heard):
-        return _vowel(word, before, expected, heard, final=not after)
+        bounce = before in _QALQALA and heard in script.SHORT_VOWELS
+        ending = not after and (match.last or heard in script.SHORT_VOWELS)
+        if not expected and (bounce or ending):
+            return _UNGRADED  # a qalqala, or the way that a breath ends
+        return _vowel(word, expected, heard, usual)
     if len(expected + heard) == 1 and (letter := expected + heard) in (before, after):
         verb = "was not doubled" if expected else "was heard doubled"
-        return Slip("vowel", f"{letter} in {word} {verb} (shadda)")
+        return Slip("vowel", f"{letter} in {word} {verb} (shadda)", usual)
     letters = {symbol for symbol in expected if symbol not in _VOWELS}
     if len(letters) == 1 and not heard and len(expected) <= 3:
         if at == 0 and match.form.starts:
             return _UNGRADED  # models often miss the first sound after a pause
-        usual = at > 0 or expected[0] not in _EASILY_LOST
-        return Slip("letter", f"{letters.pop()} in {word} was not heard", usual)
+        faint = (at == 0 and expected[0] in _EASILY_LOST) or (match.form.stops and not after)
+        return Slip("letter", f"{letters.pop()} in {word} was not heard", not faint)
     if len(set(expected)) == len(set(heard)) == 1 and letters and heard[0] not in _VOWELS:
         usual = heard[0] in confusions.LEARNERS.get(expected[0], "")
         return Slip("letter", f"{expected[0]} heard as {heard[0]} in {word}", usual, int(not usual))
@@ -73,28 +86,31 @@ def _named(match: Match, at: int, expected: str, heard: str) -> Slip:
 def _is_junction(match: Match, at: int, expected: str, heard: str) -> bool:
     """Ikhfa, idgham, iqlab and ghunna, and the vowel that joins a tanwin to the next word."""
     symbols, changed = match.form.symbols, expected + heard
-    if at == 0 and len(changed) == 1 and symbols.startswith(changed * (2 if expected else 1)):
+    if (
+        at <= bool(expected)
+        and len(changed) == 1
+        and symbols.startswith(changed * (2 if expected else 1))
+    ):
         return True
     if not set(changed) <= set("نمِ") or not set(changed) & set("نم"):
         return False
     units = script.split(match.form.text)
     ends = accumulate(len(PHONEMES.reduce(unit)) for unit in units)
-    unit = next((unit for unit, end in zip(units, ends, strict=True) if end > at), "")
+    hidden = {end for unit, end in zip(units, ends, strict=True) if unit[0] in script.HIDDEN_NASALS}
     tanwin_or_sakin = not match.form.stops and at + len(expected) == len(symbols)
-    return tanwin_or_sakin or bool(expected and unit[:1] in script.HIDDEN_NASALS)
+    return tanwin_or_sakin or at + 1 in hidden or (not expected and at in hidden)
 
 
-def _vowel(word: str, letter: str, expected: str, heard: str, final: bool) -> Slip:
-    if not heard and expected in script.LONG_VOWELS:
-        return Slip("madd", f"the long {script.latin(expected)} in {word} was not held")
-    if not expected and (final or letter in "قطبجد"):
-        return _UNGRADED  # a drawn-out ending, or the bounce of a qalqala
-    if not expected and heard in script.LONG_VOWELS:
-        return Slip("vowel", f"a short vowel in {word} was heard as a long {script.latin(heard)}")
+def _vowel(word: str, expected: str, heard: str, usual: bool) -> Slip:
     if len(expected) > 2 or len(heard) > 2:
         return Slip(None, noise=2)
+    if not heard and expected in script.LONG_VOWELS:
+        return Slip("madd", f"the long {script.latin(expected)} in {word} was not held", usual=True)
+    if not expected and heard in script.LONG_VOWELS:
+        message = f"a short vowel in {word} was heard as a long {script.latin(heard)}"
+        return Slip("vowel", message, usual)
     names = [_VOWEL_NAMES.get(part, script.latin(part) or "sukun") for part in (expected, heard)]
-    return Slip("vowel", f"{names[0]} heard as {names[1]} in {word}")
+    return Slip("vowel", f"{names[0]} heard as {names[1]} in {word}", usual)
 
 
 def _lazim_cut(form: str, raw: str) -> bool:

@@ -64,7 +64,7 @@ class Tracker:
             self._follower.push(symbol)
 
     def live(self) -> Report:
-        """The recent end of the take, from the start of an ayah. Provisional, and without tokens."""
+        """The recent end of the take, from the start of an ayah. Provisional; no tokens."""
         earliest = max(len(self._heard.symbols) - _RECENT - _LONGEST_AYAH, 0)
         path = self._follower.path(earliest)
         start = _ayah_start(path, max(len(path) - _RECENT, 0))
@@ -82,7 +82,7 @@ class Tracker:
             report,
             tokens=self._heard.tokens,
             heard="".join(token.text for token in self._heard.tokens).replace("▁", " ").strip(),
-            passage=self._passage and str(self._passage),
+            passage=str(self._passage) if self._passage else None,
             not_recited=[
                 a.ref for a in (self._passage.ayat if self._passage else []) if a.ref not in recited
             ],

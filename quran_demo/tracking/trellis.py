@@ -14,7 +14,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 from rapidfuzz.distance import Indel
 
 from quran_demo.quran import script
@@ -48,8 +48,9 @@ _OPTIONAL_FLAG = 128
 Cells = NDArray[np.int64]
 
 
-def _fixed(nats: float | NDArray[np.float64]) -> Cells:
-    return np.round(np.asarray(nats) * 256).astype(np.int64) << _STATE_BITS
+def _fixed(nats: ArrayLike) -> Cells:
+    cells: Cells = np.round(np.multiply(nats, 256)).astype(np.int64) << _STATE_BITS
+    return cells
 
 
 def nats(cell: int) -> float:

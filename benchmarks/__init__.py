@@ -1,0 +1,1 @@
+"""Measurements that are published in the docs. None of them is a test."""

@@ -1,0 +1,3 @@
+from quran_demo.cli import main
+
+raise SystemExit(main())

@@ -1,0 +1,1 @@
+"""Accuracy measures, as defined in docs/accuracy.md."""

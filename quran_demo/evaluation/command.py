@@ -1,0 +1,73 @@
+"""`quran-demo evaluate`: measure a manifest, and print each group's figures."""
+
+import argparse
+import json
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from functools import cache, partial
+from pathlib import Path
+
+from tqdm import tqdm
+
+from quran_demo.commands import chosen_model
+from quran_demo.evaluation import cards, manifest, recitations
+
+Counted = tuple[list[str], Counter[str]]
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "manifest", type=Path, help=f"a .jsonl file, or a folder that holds {cards.MANIFEST}"
+    )
+    parser.add_argument("--model", metavar="NAME", help="for recordings; default: the app's")
+    parser.add_argument(
+        "--half", choices=("tune", "report"), help="only this fixed half of the rows"
+    )
+    parser.add_argument("--json", action="store_true", help="print one JSON object")
+
+
+def run(args: argparse.Namespace) -> int:
+    path = args.manifest / cards.MANIFEST if args.manifest.is_dir() else args.manifest
+    measures, counted = (
+        (cards.MEASURES, _cards(path, args))
+        if path.name == cards.MANIFEST
+        else (recitations.MEASURES, _recitations(path, args))
+    )
+    totals: dict[str, Counter[str]] = defaultdict(Counter)
+    for groups, counts in counted:
+        for group in groups:
+            totals[group].update(counts)
+    figures = {
+        group: {
+            name: {
+                "value": round(scale * counts[part] / counts[whole], 2),
+                "count": int(counts[part]),
+                "of": counts[whole],
+            }
+            for name, (part, whole, scale) in measures.items()
+            if counts[whole]
+        }
+        for group, counts in sorted(totals.items())
+    }
+    if args.json:
+        print(json.dumps(figures, ensure_ascii=False))
+        return 0
+    for group, named in figures.items():
+        print(f"{group} ({totals[group]['rows']} rows)")
+        for name, figure in named.items():
+            print(f"  {figure['value']:6.1f}  {name} ({figure['count']}/{figure['of']})")
+    return 0
+
+
+def _recitations(path: Path, args: argparse.Namespace) -> Iterator[Counted]:
+    rows = [row for row in manifest.read(path, manifest.Row) if args.half in (None, row.half)]
+    model = cache(partial(chosen_model, args.model))  # rows of phonemes need none
+    for row in tqdm(rows, unit="row", leave=False, disable=None):
+        yield row.groups, recitations.count(row, path.parent, model)
+
+
+def _cards(path: Path, args: argparse.Namespace) -> Iterator[Counted]:
+    clips = manifest.read(path, cards.Clip)
+    scorer = cards.Scorer(chosen_model(args.model), path.parent)
+    for clip in tqdm(clips, unit="clip", leave=False, disable=None):
+        yield [clip.source, "all sources"], scorer.count(clip)

@@ -1,0 +1,64 @@
+"""The measures of one recitation, and the naive baseline that they are compared with."""
+
+import re
+from collections.abc import Iterable, Sequence
+from functools import cache
+
+from rapidfuzz import process
+from rapidfuzz.distance import Levenshtein
+
+from quran_demo.quran import lexicon, script, text
+from quran_demo.quran.alphabet import PHONEMES
+from quran_demo.quran.text import AYAT, Ayah
+from quran_demo.report import Finding
+
+
+def canonical_units(ayah: Ayah) -> list[str]:
+    """The ayah in one breath, with four counts for every free madd."""
+    return [
+        script.canonical(unit) for word in lexicon.breath(ayah.words) for unit in script.split(word)
+    ]
+
+
+def identities(ayat: Iterable[Ayah]) -> set[str]:
+    """Ayat with identical words are one and the same to a listener."""
+    return {PHONEMES.reduce("".join(lexicon.breath(ayah.words))) for ayah in ayat}
+
+
+def right_ayat(found: Iterable[str], label: Iterable[Ayah]) -> bool:
+    return identities(map(text.ayah, found)) == identities(label)
+
+
+def unit_errors(heard: Sequence[str], expected: Sequence[str], madd_blind: bool) -> int:
+    if madd_blind:
+        heard, expected = (
+            [re.sub(r"(.)\1+", r"\1\1", u) for u in units] for units in (heard, expected)
+        )
+    return Levenshtein.distance(heard, expected)
+
+
+def finds(findings: Iterable[Finding], word: int) -> bool:
+    """Whether a finding lies within one word of this one."""
+    return any(text.word_at(f.ref) - 1 <= word <= text.word_at(f.last_ref) + 1 for f in findings)
+
+
+@cache
+def _table() -> list[str]:
+    return ["".join(canonical_units(ayah)) for ayah in AYAT]
+
+
+def nearest_ayah(phonemes: str) -> Ayah:
+    """The baseline's retrieval."""
+    found = process.extractOne(phonemes, _table(), scorer=Levenshtein.normalized_distance)
+    assert found is not None
+    return AYAT[found[2]]
+
+
+def plainly_flagged(phonemes: str, ayat: Sequence[Ayah]) -> int:
+    """The baseline's diff: how many words of these ayat differ at all from what was heard."""
+    words = [
+        "".join(map(script.canonical, script.split(word)))
+        for ayah in ayat
+        for word in lexicon.breath(ayah.words)
+    ]
+    return sum(a != b for a, b in zip(words, lexicon.cut_like(words, phonemes), strict=True))

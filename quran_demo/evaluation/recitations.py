@@ -1,0 +1,139 @@
+"""Count what the app and the baseline get right on each labelled recitation."""
+
+from collections import Counter
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from quran_demo import audio
+from quran_demo.evaluation import measures
+from quran_demo.evaluation.manifest import Row
+from quran_demo.quran import text
+from quran_demo.quran.passage import Passage
+from quran_demo.recognizers.base import Model
+from quran_demo.report import Finding, Report
+from quran_demo.take import Take, analyze_phonemes
+from quran_demo.tracking.confusions import LEARNERS
+
+_PIECE = int(0.24 * audio.RATE)  # as the microphone sends it
+_LOCK_SECONDS = 5
+
+# Each measure is one count over another, times a scale.
+MEASURES = {
+    "ayah accuracy %": ("right", "labelled", 100),
+    "ayah accuracy %, with doubtful labels": ("right at all", "quran", 100),
+    "ayah accuracy %, baseline": ("baseline right", "baseline labelled", 100),
+    "no wrong ayah %": ("not wrong", "labelled", 100),
+    "rejection %": ("rejected", "other", 100),
+    "rejection %, baseline": ("baseline rejected", "baseline other", 100),
+    "locked within 5 s %": ("locked", "followed", 100),
+    "PER %": ("errors", "units", 100),
+    "PER %, madd-blind": ("blind errors", "units", 100),
+    "false findings per 100 words": ("findings", "words", 100),
+    "false findings per 100 words, without learners' confusions": ("unusual", "words", 100),
+    "false findings per 100 words, baseline": ("baseline flagged", "baseline words", 100),
+    "false findings per 5 minutes": ("timed findings", "seconds", 300),
+    "findings that the human transcript confirms %": ("confirmed", "checkable", 100),
+}
+
+
+def count(row: Row, folder: Path, model: Callable[[], Model[Any]]) -> Counter[str]:
+    counts: Counter[str] = Counter(rows=1)
+    if row.file:
+        report, locked = _listen(row, folder / row.file, model())
+        if row.ayat() and not row.doubtful:
+            counts.update(followed=1, locked=locked is not None and locked <= _LOCK_SECONDS)
+    else:
+        report = analyze_phonemes(row.heard or "")
+    counts.update(_placing(row, report))
+    if row.ayat() and row.correct and not row.doubtful:
+        counts.update(_false_findings(report))
+    if row.human_phonemes:
+        counts.update(_confirmed(row, report))
+    if report.alphabet == "phonemes":
+        counts.update(_phoneme_measures(row, report))
+    return counts
+
+
+def _listen(row: Row, path: Path, model: Model[Any]) -> tuple[Report, float | None]:
+    """The report, and how long after the first token the live view had the ayah for good."""
+    take, wanted = Take(model), measures.identities(row.ayat())
+    first = since = None
+    for block in audio.stream(path):
+        for piece in np.split(block, range(_PIECE, len(block), _PIECE)):
+            if tokens := take.feed(piece):
+                first = tokens[0].start if first is None else first
+                since = (since or take.seconds) if _offers(take.live(), wanted) else None
+    report = take.finish()
+    since = (since or take.seconds) if _offers(report, wanted) else None
+    return report, since and since - (first or 0)
+
+
+def _offers(report: Report, wanted: set[str]) -> bool:
+    current = [word.ref for word in report.words[-1:]]
+    return bool(wanted & measures.identities(map(text.ayah, current + report.candidates)))
+
+
+def _placing(row: Row, report: Report) -> dict[str, int]:
+    if not row.ayat():
+        return {"other": 1, "rejected": not report.ayat}
+    right = measures.right_ayat(report.ayat, row.ayat())
+    counts = {"quran": 1, "right at all": int(right)}
+    if not row.doubtful:
+        found = measures.identities(map(text.ayah, report.ayat))
+        counts |= {
+            "labelled": 1,
+            "right": right,
+            "not wrong": found <= measures.identities(row.ayat()),
+        }
+    return counts
+
+
+def _false_findings(report: Report) -> dict[str, int]:
+    unusual = sum(not _learners_confusion(finding, report) for finding in report.findings)
+    counts = {"words": len(report.words), "findings": len(report.findings), "unusual": unusual}
+    if report.seconds:
+        counts |= {"seconds": round(report.seconds), "timed findings": len(report.findings)}
+    return counts
+
+
+def _learners_confusion(finding: Finding, report: Report) -> bool:
+    return finding.kind == "letter" and any(
+        sound.op == "changed" and sound.heard[0] in LEARNERS.get(sound.expected[0], "")
+        for word in report.words
+        if word.ref == finding.ref and word.verdict == "flagged"
+        for sound in word.sounds
+    )
+
+
+def _confirmed(row: Row, report: Report) -> dict[str, int]:
+    """Findings on words where the human transcript also departs from every lawful form."""
+    human = analyze_phonemes(row.human_phonemes or "", Passage(row.ayat()[0], row.ayat()[-1]))
+    departing = {word.ref for word in human.words if word.verdict != "ok"}
+    departing |= {finding.ref for finding in human.findings}
+    confirmed = sum(finding.ref in departing for finding in report.findings)
+    return {"checkable": len(report.findings), "confirmed": confirmed}
+
+
+def _phoneme_measures(row: Row, report: Report) -> dict[str, int]:
+    ayat = row.ayat()
+    if not ayat:
+        return {"baseline other": 1, "baseline rejected": not report.heard}
+    if row.doubtful:
+        return {}
+    nearest = measures.nearest_ayah(report.heard)
+    counts = {
+        "baseline labelled": 1,
+        "baseline right": int(measures.right_ayat([nearest.ref], ayat)),
+    }
+    if row.correct and not row.partial:
+        counts["baseline words"] = sum(len(ayah.words) for ayah in ayat)
+        counts["baseline flagged"] = measures.plainly_flagged(report.heard, ayat)
+    if row.file and len(ayat) == 1 and not row.partial:
+        heard, expected = [token.text for token in report.tokens], measures.canonical_units(ayat[0])
+        counts["units"] = len(expected)
+        counts["errors"] = measures.unit_errors(heard, expected, madd_blind=False)
+        counts["blind errors"] = measures.unit_errors(heard, expected, madd_blind=True)
+    return counts

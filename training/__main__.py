@@ -1,0 +1,79 @@
+"""From a manifest to the int8 graph. Run it again after an interruption and it goes on."""
+
+import argparse
+import os
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import torch
+
+from training import corpus, export, fit, labels
+from training.clips import Clip
+from training.model import from_whisper
+from training.realign import realign
+
+
+def _arguments(argv: list[str] | None) -> argparse.Namespace:
+    parser = argparse.ArgumentParser(
+        "python -m training",
+        description=__doc__,
+        formatter_class=argparse.ArgumentDefaultsHelpFormatter,
+    )
+    add = parser.add_argument
+    add("manifest", type=Path, help="tab-separated rows of audio and references")
+    add("audio", type=Path, help="the folder that the manifest's paths start from")
+    add("--work", type=Path, default=Path("work"), help="for decoded clips, checkpoints and graphs")
+    add("--minutes", type=float, nargs="+", default=[55, 85], help="of training in each round")
+    add("--encoder", default="openai/whisper-base", help="the Whisper model to start from")
+    add("--rate", type=float, default=1.6e-4, help="peak learning rate")
+    add("--rows", type=int, default=2, help="of 21 s in each worker's batch")
+    add("--head-steps", type=int, default=900, help="of fitting the head alone, at the start")
+    add("--align-hours", type=float, default=1.5, help="of each voice to label anew between rounds")
+    add("--spare", action="store_true", help="also label and use the rows marked spare")
+    add("--device", default="cuda" if torch.cuda.is_available() else "cpu", help="to train on")
+    add("--compile", action=argparse.BooleanOptionalAction, default=True, help="use torch.compile")
+    return parser.parse_args(argv)
+
+
+def _clips(rows: list[corpus.Row], work: Path) -> dict[corpus.Row, Clip]:
+    clips = {}
+    for row in rows:
+        length = len(np.load(row.samples_path(work), mmap_mode="r"))
+        units = labels.canonical(row) if row.checked else []
+        if units is not None and length > 8000:
+            clips[row] = Clip(row.samples_path(work), row.reciter, 0, length, units)
+    return clips
+
+
+def main(argv: list[str] | None = None) -> Path:
+    args = _arguments(argv)
+    cores = os.cpu_count() or 1
+    rows = corpus.read_manifest(
+        args.manifest, args.audio, {"train", "spare"} if args.spare else {"train"}
+    )
+    by_row = _clips(corpus.decode(rows, args.work, cores), args.work)
+    clips = [clip for row, clip in by_row.items() if row.checked]
+    if not clips:
+        raise SystemExit(f"No row of {args.manifest} is marked train and can be read.")
+    plan = fit.Plan(
+        0, args.rate, args.rows, cores if args.device == "cpu" else 1, args.device, args.compile
+    )
+    for number, minutes in enumerate(args.minutes, 1):
+        earlier, checkpoint = (Path(args.work, f"round-{n}.pt") for n in (number - 1, number))
+        if number > 1:
+            folder = args.work / f"labels-{number}"
+            clips = realign(by_row, earlier.with_suffix(".onnx"), folder, args.align_hours, cores)
+        print(f"round {number}: {sum(clip.seconds for clip in clips) / 3600:.1f} hours", flush=True)
+        if not checkpoint.exists():
+            model = fit.averaged(earlier) if number > 1 else from_whisper(args.encoder)
+            if number == 1:
+                fit.warm_head(model, clips, args.head_steps)
+            fit.save(checkpoint, model, model, 0)
+        fit.fit(checkpoint, clips, replace(plan, minutes=minutes))
+        export.write_int8(fit.averaged(checkpoint), checkpoint.with_suffix(".onnx"))
+    return checkpoint.with_suffix(".onnx")
+
+
+if __name__ == "__main__":
+    print(f"wrote {main()}")
