@@ -1,7 +1,7 @@
 // Requests to the app's own routes.
+import { BASE } from "./links.js";
 import { Problem, say } from "./strings.js";
 
-const BASE = new URL("../../", import.meta.url); // this file is at static/VERSION/
 const TRY_AGAIN = [408, 502, 503, 504];
 const TIMEOUT_MS = 30_000;
 const RETRY_MS = 700;
@@ -54,9 +54,8 @@ export class Remote {
   }
 
   async #persist(method, path, query = {}, body = undefined) {
-    const url = new URL(`${path}?${new URLSearchParams(query)}`, BASE);
     for (;;) {
-      const { status, reply } = await attempt(url, { method, body });
+      const { status, reply } = await attempt(method, path, { query, body });
       this.#closed.signal.throwIfAborted();
       if (status === 200) {
         this.#onWait(null);
@@ -69,10 +68,16 @@ export class Remote {
   }
 }
 
+function send(method, path, { query = {}, key, json, body, ...options }) {
+  const url = new URL(`${path}?${new URLSearchParams(query)}`, BASE);
+  const headers = key ? { "X-Quran-Key": key } : {};
+  return fetch(url, { method, headers, body: json ? JSON.stringify(json) : body, ...options });
+}
+
 /** The status is 0 when no whole answer came. */
-async function attempt(url, options) {
+export async function attempt(method, path, options = {}) {
   try {
-    const response = await fetch(url, { ...options, signal: AbortSignal.timeout(TIMEOUT_MS) });
+    const response = await send(method, path, { signal: AbortSignal.timeout(TIMEOUT_MS), ...options });
     const reply = await (response.ok ? response.json() : response.json().catch(() => null));
     return { status: response.status, reply };
   } catch {
@@ -80,4 +85,18 @@ async function attempt(url, options) {
   }
 }
 
-const refusal = (status, reply) => new Problem(reply?.error ?? say("server_error", { status }));
+/** One request that the visitor waits for, however long it takes. A failure is theirs to repeat. */
+export async function ask(method, path, options = {}) {
+  const { status, reply } = await attempt(method, path, { ...options, signal: null });
+  if (status !== 200) throw refusal(status, reply);
+  return reply;
+}
+
+export async function fetchFile(path, key) {
+  const response = await send("GET", path, { key }).catch(() => null);
+  if (!response?.ok) throw refusal(response?.status, await response?.json().catch(() => null));
+  return response.blob();
+}
+
+export const refusal = (status, reply) =>
+  new Problem(reply?.error ?? (status ? say("server_error", { status }) : say("unreachable")));

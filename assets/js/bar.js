@@ -1,4 +1,5 @@
 // The recorder's bar: one button, the level meter and a line of status.
+import { clock, write } from "./dom.js";
 import { say } from "./strings.js";
 
 const LABELS = {
@@ -91,12 +92,4 @@ export class Bar {
   #part(selector) {
     return this.root.querySelector(selector);
   }
-}
-
-const clock = (seconds) =>
-  `${Math.floor(seconds / 60)}:${String(Math.floor(seconds % 60)).padStart(2, "0")}`;
-
-/** A screen reader repeats a live region whenever it is written to. */
-function write(element, text) {
-  if (element.textContent !== text) element.textContent = text;
 }

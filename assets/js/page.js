@@ -1,23 +1,32 @@
 // Wires the recorder's bar to one take at a time.
 import { Bar } from "./bar.js";
+import { addQuranFont, part } from "./dom.js";
+import { HandIn } from "./hand-in.js";
+import { deskLink, secret } from "./links.js";
 import { Recitation } from "./recitation.js";
-import { learn, Problem, say } from "./strings.js";
+import { Result } from "./result.js";
+import { explain, learn, say } from "./strings.js";
 import { Upload } from "./upload.js";
 import { Views } from "./views.js";
 
 export function mount(element, strings) {
   learn(strings);
-  const font = new FontFace("Quran", `url("${new URL("quran.ttf", import.meta.url)}")`);
-  document.fonts.add(font);
-  font.load();
+  addQuranFont();
+  part(document, "desk-link").href = deskLink();
 
   const bar = new Bar(element);
-  let views, take;
+  const token = secret("hand-in");
+  const handIn = token ? new HandIn(document.querySelector(".hand-in"), token) : null;
+  let views, result, take;
 
   async function run(Take, file) {
     views ??= new Views(document.querySelector(".views"));
+    result ??= new Result(views, bar, handIn);
+    if (!result.mayReplace()) return;
     take = new Take(bar, views, file);
-    const status = await take.run(choices()).catch((error) => explain(bar, error));
+    const status = await take.run(choices()).catch((error) => {
+      if (error.name !== "AbortError") bar.problem(explain(error)); // or the visitor cancelled
+    });
     take.close();
     take = null;
     bar.enter("idle", status ?? say("ready"));
@@ -41,11 +50,9 @@ export function mount(element, strings) {
 /** Read from this visitor's page at the start of each take. The server keeps no choice. */
 const choices = () => ({
   model: document.querySelector("[data-choice]")?.dataset.choice ?? "",
-  passage: document.querySelector("#passage input")?.value ?? "",
+  // Gradio draws the box only once its accordion has been opened.
+  passage:
+    document.querySelector("#passage input")?.value ??
+    new URLSearchParams(location.search).get("passage") ??
+    "",
 });
-
-function explain(bar, error) {
-  if (error.name === "AbortError") return; // the visitor cancelled
-  if (!(error instanceof Problem)) reportError(error);
-  bar.problem(error instanceof Problem ? error.message : say("failed"));
-}

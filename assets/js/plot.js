@@ -19,6 +19,8 @@ const plotly = new Promise((resolve) => {
 export class Plot {
   #element;
   #scores = [];
+  /** Gets the time of a point that was tapped. */
+  onPick = null;
 
   constructor(element) {
     this.#element = element;
@@ -50,12 +52,21 @@ export class Plot {
     await this.#draw(tokens, scores, [-0.3, (tokens.at(-1)?.[0] ?? 0) + 1]);
   }
 
+  /** A line at the moment being played, or none. */
+  async cursor(x) {
+    const line = { type: "line", x0: x, x1: x, yref: "paper", y0: 0, y1: 1, line: { color: INK } };
+    const Plotly = await plotly;
+    if (this.#element.data) Plotly.relayout(this.#element, { shapes: x === null ? [] : [line] });
+  }
+
   async #draw(tokens, scores, range) {
     const traces = [
       trace(tokens, say("confidence"), { color: GREEN, symbol: "circle" }),
       trace(scores, say("score"), { color: VIOLET, symbol: "diamond-open" }),
     ];
     (await plotly).react(this.#element, traces, layout(range, scores.length > 0), CONFIG);
+    this.#element.removeAllListeners("plotly_click");
+    this.#element.on("plotly_click", ({ points }) => this.onPick?.(points[0].x));
   }
 }
 

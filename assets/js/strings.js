@@ -8,3 +8,10 @@ export const say = (key, fields = {}) =>
 
 /** An error whose message is written for the visitor. */
 export class Problem extends Error {}
+
+/** What to tell the visitor of an error. One that was not written for them is also logged. */
+export function explain(error) {
+  if (error instanceof Problem) return error.message;
+  reportError(error);
+  return say("failed");
+}

@@ -6,31 +6,60 @@ const SLOTS = ["summary", "candidates"];
 const MARGIN = 12; // pixels at a view's edge, where its text fades
 
 export class Views {
-  #root;
-  #plot;
-
   constructor(root) {
-    this.#root = root;
-    this.#plot = new Plot(this.#view("plot"));
+    this.root = root;
+    this.plot = new Plot(this.#view("plot"));
     root.addEventListener("click", (event) => this.#showWord(event.target));
   }
 
-  begin({ model, family }) {
-    Object.assign(this.#root.dataset, { state: "live", model, family });
+  get reading() {
+    return this.#view("reading");
+  }
+
+  clear() {
+    this.root.dataset.state = "empty";
     for (const name of [...LISTS, ...SLOTS]) this.#view(name).replaceChildren();
-    this.#plot.clear();
+    this.plot.clear();
+  }
+
+  begin({ model, family }) {
+    this.root.dispatchEvent(new Event("begin"));
+    this.clear();
+    Object.assign(this.root.dataset, { state: "live", model, family });
     this.#bringIntoSight();
   }
 
   apply(update) {
+    this.#swap(update);
+    if (update.finished) {
+      this.#finish(update);
+      this.#bringIntoSight();
+      this.root.dispatchEvent(new CustomEvent("finish", { detail: update }));
+    } else if (update.tokens) this.#follow(update);
+  }
+
+  /** A take that finished earlier. */
+  show(update) {
+    Object.assign(this.root.dataset, { model: update.model, family: update.family });
+    this.#swap(update);
+    this.#finish(update);
+  }
+
+  /** The word being played back, if any. */
+  light(word, seconds) {
+    this.reading.querySelector("[aria-current]")?.removeAttribute("aria-current");
+    word?.setAttribute("aria-current", "true");
+    reveal(this.reading, word);
+    this.plot.cursor(word ? seconds : null);
+  }
+
+  #swap(update) {
     for (const name of LISTS) if (name in update) splice(this.#view(name), update[name]);
     for (const name of SLOTS) if (name in update) this.#view(name).innerHTML = update[name];
-    if (update.finished) this.#finish(update);
-    else if (update.tokens) this.#follow(update);
   }
 
   #follow({ tokens, scores }) {
-    this.#plot.extend(tokens, scores);
+    this.plot.extend(tokens, scores);
     for (const view of [this.#view("reading"), this.#view("diff")]) {
       // An ayah that has left the server's window keeps the mark it had then.
       const marked = [...view.querySelectorAll("[aria-current]")];
@@ -41,21 +70,20 @@ export class Views {
   }
 
   #finish({ tokens, scores }) {
-    this.#root.dataset.state = "finished";
-    this.#plot.finish(tokens, scores);
+    this.root.dataset.state = "finished";
+    this.plot.finish(tokens, scores);
     for (const name of LISTS) this.#view(name).scrollTo({ top: 0, behavior: "instant" });
-    this.#bringIntoSight();
   }
 
   #bringIntoSight() {
-    if (this.#root.getBoundingClientRect().bottom > innerHeight) this.#root.scrollIntoView();
+    if (this.root.getBoundingClientRect().bottom > innerHeight) this.root.scrollIntoView();
   }
 
   /** A tap on a word, or on a finding, shows that word in the ayah and in the diff. */
   #showWord(target) {
     const { ref, goto } = target.closest("[data-ref], [data-goto]")?.dataset ?? {};
     if (!ref && !goto) return;
-    for (const old of this.#root.querySelectorAll(".picked")) old.classList.remove("picked");
+    for (const old of this.root.querySelectorAll(".picked")) old.classList.remove("picked");
     for (const [name, attribute] of [["reading", "data-ref"], ["diff", "data-word"]]) {
       const words = this.#view(name).querySelectorAll(`[${attribute}="${ref ?? goto}"]`);
       for (const word of words) word.classList.add("picked");
@@ -65,7 +93,7 @@ export class Views {
   }
 
   #view(name) {
-    return this.#root.querySelector(`[data-view=${name}]`);
+    return this.root.querySelector(`[data-view=${name}]`);
   }
 }
 

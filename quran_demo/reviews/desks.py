@@ -33,7 +33,7 @@ class Inbox:
         if not (self._folder / _RECORD).exists():
             raise NotFoundError
         review_id = keys.derive(origin, self.token)
-        self._store.disk.admit(0, new=True)
+        self._store.disk.admit(b"", new=True)
         # The entry goes first: a crash must not leave a recording that no desk lists.
         self._store.disk.write(self._folder / f"{_ENTRY}{review_id}")
         self._store.put(review_id, bundle)
@@ -49,7 +49,7 @@ class Desk(Inbox):
     def create(store: Store, name: str) -> "Desk":
         desk = Desk(store, keys.new())
         content = DeskRecord(created=datetime.now(UTC), name=name).model_dump_json().encode()
-        store.disk.admit(len(content), new=True)
+        store.disk.admit(content, new=True)
         store.disk.make_folder(desk._folder)
         store.disk.write(desk._folder / _RECORD, content)
         return desk

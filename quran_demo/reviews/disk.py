@@ -41,10 +41,11 @@ class Disk:
         mounted = any(path.is_mount() for path in [self.root, *self.root.parents][:-1])
         return "SPACE_ID" in os.environ and not mounted
 
-    def admit(self, size: int, *, new: bool) -> None:
-        """Refuse `size` more bytes if they do not fit. Nothing is ever deleted to make room."""
+    def admit(self, *contents: bytes, new: bool) -> None:
+        """Refuse these files if they do not fit. Nothing is ever deleted to make room."""
         if self._counted is None or (new and time.monotonic() > self._counted + _RECOUNT_SECONDS):
             self._used, self._counted = _size(self.root), time.monotonic()
+        size = sum(max(len(content), _SMALLEST_FILE) for content in contents)
         if self._used + size > self._quota * (1 if new else _HEADROOM):
             raise FullError(
                 f"This server's storage is full ({self._quota // 10**6} MB), so this was not saved."

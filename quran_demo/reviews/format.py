@@ -8,7 +8,8 @@ from typing import Annotated, Literal
 
 from pydantic import AfterValidator, AwareDatetime, BaseModel, ConfigDict, Field
 
-from quran_demo.quran import text
+from quran_demo.errors import PassageError
+from quran_demo.quran import passage, text
 
 
 def _in_the_quran(ref: str) -> str:
@@ -17,6 +18,14 @@ def _in_the_quran(ref: str) -> str:
     except LookupError as error:
         raise ValueError(f"{ref} is not in the Qur'an") from error
     return ref
+
+
+def _a_passage(typed: str) -> str:
+    try:
+        passage.parse(typed)
+    except PassageError as error:
+        raise ValueError(str(error)) from error
+    return typed
 
 
 ID_PATTERN = "[0-9a-f]{32}"
@@ -69,7 +78,7 @@ class Outline(Stored):
     model: str | None
     seconds: Seconds | None
     status: Literal["placed", "ambiguous", "too_short", "not_quran"]
-    passage: Name | None
+    passage: Annotated[Name, AfterValidator(_a_passage)] | None
     ayat: list[Ref]
     candidates: list[Ref]
     not_recited: list[Ref]
@@ -160,6 +169,7 @@ class Decision(Stored):
     op: Literal["decide"] = "decide"
     suggestion: Suggestion
     decision: Literal["accepted", "dismissed", "open"]
+    note: bool = False  # it was among the report's notes, which are no mistakes
 
 
 class Fields(Stored):
@@ -213,8 +223,8 @@ class Bundle(Stored):
     disclaimer: str = ""
     created: AwareDatetime
     outline: Outline
-    edits: list[Edit] = Field(default=[], max_length=5000)
+    edits: list[Edit] = Field(default=[], max_length=20_000)
     detail: Detail
     evidence: bytes | None = None
     audio: bytes | None = None
-    voices: dict[Id, bytes] = Field(default={}, max_length=1000)
+    voices: dict[Id, bytes] = Field(default={}, max_length=10_000)

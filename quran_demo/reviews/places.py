@@ -8,7 +8,8 @@ from quran_demo.quran import text
 from quran_demo.reviews.format import Decision, Mark, Suggestion
 from quran_demo.reviews.review import Review
 
-_NO_MISTAKE = ("good", "route")
+_MISSED = ("mistake", "stuck", "tajweed", "accepted")
+_LONGEST_TINT = 500  # words; an imported span can be as long as the Qur'an
 
 
 @dataclass(frozen=True)
@@ -36,13 +37,13 @@ def words(span: Mark | Suggestion) -> range:
 
 
 def tints(found: Iterable[Mark | Decision]) -> dict[str, str]:
-    """What the teacher made of each word: a mark's kind, `accepted` or `dismissed`."""
-    rank = {"dismissed": 0, "open": 1, "accepted": 2}
-    labelled = [(each.kind if isinstance(each, Mark) else each.decision, each) for each in found]
+    """What the teacher made of each word: a mark's kind, `accepted`, `noted` or `dismissed`."""
+    rank = {"dismissed": 0, "open": 1, "noted": 2, "accepted": 3}
+    labelled = [(_label(each), each) for each in found]
     by_word = {
         word: label
         for label, each in sorted(labelled, key=lambda pair: rank.get(pair[0], len(rank)))
-        for word in words(subject(each))
+        for word in words(subject(each))[:_LONGEST_TINT]
     }
     return {text.word_ref(word): label for word, label in by_word.items() if label != "open"}
 
@@ -52,17 +53,19 @@ def weak_words(reviews: Iterable[Review]) -> list[WeakWord]:
     confirmed: Counter[int] = Counter()
     suggested: Counter[int] = Counter()
     for review in reviews:
-        accepted = [each.suggestion for each in review.suggestions if each.decision == "accepted"]
-        undecided = [each.suggestion for each in review.suggestions if each.decision == "open"]
-        sure = _first_words([*review.marks.values(), *accepted])
+        found = [each for each in places(review) if isinstance(each, Mark) or not each.note]
+        starts = [(words(subject(each))[0], _label(each)) for each in found]
+        sure = {word for word, label in starts if label in _MISSED}
         confirmed.update(sure)
-        suggested.update(_first_words(s for s in undecided if s in review.outline.findings) - sure)
-    found = [WeakWord(word, confirmed[word], suggested[word]) for word in confirmed | suggested]
-    return sorted(found, key=lambda weak: (-weak.confirmed, -weak.suggested, weak.word))
+        suggested.update({word for word, label in starts if label == "open"} - sure)
+    weak = [WeakWord(word, confirmed[word], suggested[word]) for word in confirmed | suggested]
+    return sorted(weak, key=lambda each: (-each.confirmed, -each.suggested, each.word))
 
 
-def _first_words(spans: Iterable[Mark | Suggestion]) -> set[int]:
-    return {words(span)[0] for span in spans if span.kind not in _NO_MISTAKE}
+def _label(place: Mark | Decision) -> str:
+    if isinstance(place, Mark):
+        return place.kind
+    return "noted" if place.note and place.decision == "accepted" else place.decision
 
 
 def _position(place: Mark | Decision) -> tuple[float, int]:

@@ -47,11 +47,12 @@ class Review:
     @property
     def suggestions(self) -> list[Decision]:
         """The report's findings and notes, then those accepted from an earlier report."""
-        offered = {identity(each): each for each in self.outline.findings + self.outline.notes}
-        current = [
-            self.decisions.get(key) or Decision(suggestion=each, decision="open")
-            for key, each in offered.items()
-        ]
+        offered = {
+            identity(each): Decision(suggestion=each, decision="open", note=note)
+            for note, listed in ((False, self.outline.findings), (True, self.outline.notes))
+            for each in listed
+        }
+        current = [self.decisions.get(key, undecided) for key, undecided in offered.items()]
         earlier = [each for key, each in self.decisions.items() if key not in offered]
         return current + [each for each in earlier if each.decision == "accepted"]
 

@@ -43,7 +43,7 @@ class Store:
         if self.has(review_id):
             return
         folder, files = self.folder(review_id), _files(bundle, key)
-        self.disk.admit(sum(map(len, files.values())), new=True)
+        self.disk.admit(*files.values(), new=True)
         self.disk.make_folder(folder)
         self.disk.write(folder / _UNFINISHED)
         for name, content in files.items():
@@ -99,6 +99,12 @@ class Store:
         if not self.sound(review_id, sound_id).exists():
             self._add(review_id, _sound_name(sound_id), mp3)
 
+    def discard_voice(self, review_id: str, voice: str) -> None:
+        """Remove a spoken correction that no mark uses any more."""
+        review = self.open(review_id)
+        if voice not in {review.audio, *review.voices}:
+            self.sound(review_id, voice).unlink(missing_ok=True)
+
     def sound(self, review_id: str, sound_id: str) -> Path:
         return self.folder(review_id) / _sound_name(sound_id)
 
@@ -149,7 +155,7 @@ class Store:
     def _add(self, review_id: str, name: str, content: bytes) -> None:
         if not self.has(review_id):
             raise NotFoundError
-        self.disk.admit(len(content), new=False)
+        self.disk.admit(content, new=False)
         try:
             self.disk.write(self.folder(review_id) / name, content)
         except FileNotFoundError as error:

@@ -4,15 +4,16 @@ import gradio as gr
 
 from quran_demo.assets import ASSETS
 from quran_demo.web import model_picker, passage_picker, static
+from quran_demo.web.endpoints import PREFIX
 from quran_demo.web.models import Models
-from quran_demo.web.routes import PREFIX
-from quran_demo.web.strings import STRINGS, html, say
+from quran_demo.web.strings import BROWSER_STRINGS, html, say
 
 
 def build(models: Models) -> gr.Blocks:
     # The recorder and the views are never an event's output: that would wipe what scripts added.
     with gr.Blocks(title=say("title"), analytics_enabled=False) as page:
         _panel("header", html("header"))
+        _panel("hand-in", html("hand_in"))
         _recorder()
         timer = gr.Timer(1, active=False)  # inside a closed accordion it would not tick
         with gr.Row(elem_id="setup"):
@@ -21,7 +22,7 @@ def build(models: Models) -> gr.Blocks:
                 passage_notice = _panel("passage-notice")
             with gr.Accordion(say("settings"), open=False, elem_id="settings"):
                 model_picker.selector(models, page, timer, model_notice)
-                passage_picker.picker(passage_notice)
+                passage_picker.picker(page, passage_notice)
         _panel("views", html("views"))
         _panel("credits", html("credits"))
     built: gr.Blocks = page
@@ -39,5 +40,5 @@ def _recorder() -> None:
         apply_default_css=False,
         js_on_load=(ASSETS / "boot.js").read_text(encoding="utf-8"),
         entry=f"{PREFIX}/static/{static.version()}/page.js",
-        strings={key: text for key, text in STRINGS.items() if key.startswith("browser.")},
+        strings=BROWSER_STRINGS,
     )

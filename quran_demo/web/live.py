@@ -1,11 +1,14 @@
 """A take that arrives from a microphone, chunk by chunk, over a network that may repeat itself."""
 
+from contextlib import closing
 from http import HTTPStatus
 from threading import Lock
 
 from quran_demo import audio
+from quran_demo.reviews.drafts import Drafts
+from quran_demo.reviews.sound import Encoder
 from quran_demo.take import Take
-from quran_demo.web import updates
+from quran_demo.web import finishing
 from quran_demo.web.refusal import Refusal
 from quran_demo.web.strings import say
 from quran_demo.web.updates import LiveView, Update
@@ -14,9 +17,11 @@ _SAMPLE_BYTES = 2
 
 
 class LiveTake:
-    def __init__(self, take: Take, max_seconds: int) -> None:
+    def __init__(self, take: Take, max_seconds: int, drafts: Drafts) -> None:
         self._take: Take | None = take
         self._max_seconds = max_seconds
+        self._drafts = drafts
+        self._sound = Encoder()
         self._view = LiveView()
         self._received = 0  # samples
         self._answered: tuple[int, int, bool] | None = None
@@ -37,11 +42,13 @@ class LiveTake:
             return self._answer
 
     def close(self) -> None:
+        """The sound's nameless file goes with this object, once no request is writing to it."""
         self._take = None
 
     def _feed(self, take: Take, samples: audio.Samples, last: bool) -> Update:
         room = self._max_seconds * audio.RATE - self._received
         self._received += len(samples)
+        self._sound.write(samples[:room])
         tokens = take.feed(samples[:room])
         if len(samples) > room:
             status = say("live.too_long", minutes=self._max_seconds // 60)
@@ -52,4 +59,5 @@ class LiveTake:
 
     def _finish(self, take: Take) -> Update:
         self.close()
-        return updates.finished(take.finish())
+        with closing(self._sound):
+            return finishing.finish(take, self._sound.finish(), self._drafts)

@@ -12,7 +12,7 @@ from quran_demo.web.strings import html, say
 _JUZ_COUNT = 30
 
 
-def picker(shown: gr.HTML) -> None:
+def picker(blocks: gr.Blocks, shown: gr.HTML) -> None:
     """The controls, which keep `shown` current."""
     typed = gr.Textbox(
         label=say("passage.label"),
@@ -32,6 +32,13 @@ def picker(shown: gr.HTML) -> None:
     on([page.input], lambda number: f"page {number}" if number else gr.skip(), [page], [typed])
     on([juz.input], lambda number: f"juz {number}" if number else gr.skip(), [juz], [typed])
     on([typed.change], notice, [typed], [shown])
+    on([blocks.load], _preset, [], [typed, shown])
+
+
+def _preset(request: gr.Request) -> object:
+    """A link can name the passage: `?passage=2:1-5`."""
+    typed = dict(request.query_params).get("passage")
+    return (typed, notice(typed)) if typed else gr.skip()
 
 
 def notice(typed: str) -> str:
@@ -40,8 +47,10 @@ def notice(typed: str) -> str:
     try:
         declared = passage.parse(typed)
     except PassageError as error:
-        return html("passage", message=str(error), valid=False)
-    return html("passage", message=say("passage.set", place=render.span(declared)), valid=True)
+        return html("passage", message=str(error), declared=None)
+    return html(
+        "passage", message=say("passage.set", place=render.span(declared)), declared=declared
+    )
 
 
 def _whole_surah(surah: int | None) -> object:

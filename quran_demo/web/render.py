@@ -1,7 +1,7 @@
 """A report as HTML. The fragments need `report.css` and the Qur'an font, and no script."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import groupby
 
@@ -36,20 +36,27 @@ class _Printed:
     state: str  # a verdict, or `unheard`
 
 
-def ayah(visit: Visit, report: Report, current: Word | None = None) -> AyahHtml:
+def ayah(
+    visit: Visit,
+    report: Report,
+    current: Word | None = None,
+    tints: Mapping[str, str] | None = None,
+) -> AyahHtml:
+    """`tints` says, by reference, what a teacher made of a word."""
     context = _context(report) | {"ayah": visit.ayah, "current": current}
     return AyahHtml(
-        html("reading", words=_printed(visit, report.findings), **context),
+        html("reading", words=_printed(visit, report.findings), tints=tints or {}, **context),
         html("diff", cells=list(_cells(visit)), **context),
     )
 
 
-def summary(report: Report) -> str:
-    """What a finished take held, and the places to check."""
+def summary(report: Report, listed: bool = True) -> str:
+    """What a finished take held and, unless a review lists them, the places to check."""
     return html(
         "summary",
-        recited=_spans(report.ayat),
-        not_recited=_spans(report.not_recited),
+        with_lists=listed,
+        recited=spans(report.ayat),
+        not_recited=spans(report.not_recited),
         candidates=candidates(report),
         **_context(report),
     )
@@ -105,8 +112,8 @@ def _context(report: Report) -> dict[str, object]:
         "latin": script.latin,
         "plain": plain,
         "place": place,
-        "clock": _clock,
-        "isolated": _isolated,
+        "clock": clock,
+        "isolated": isolated,
     }
 
 
@@ -143,18 +150,18 @@ def _starts_phrase(token: Token, length: int, phonetic: bool) -> bool:
     return length >= _PHRASE_TOKENS or (token.pause or 0) >= _PHRASE_PAUSE
 
 
-def _spans(refs: Sequence[str]) -> list[str]:
+def spans(refs: Sequence[str]) -> list[str]:
     """Runs of consecutive ayat in one surah."""
     ayat = enumerate(map(text.ayah, refs))
     runs = groupby(ayat, lambda pair: (pair[1].surah, pair[1].index - pair[0]))
     return [span(Passage(run[0][1], run[-1][1])) for run in (list(run) for _, run in runs)]
 
 
-def _clock(seconds: float) -> str:
+def clock(seconds: float) -> str:
     return "{}:{:02}".format(*divmod(int(seconds), 60))
 
 
-def _isolated(message: str) -> Markup:
+def isolated(message: str) -> Markup:
     """Each Arabic run on its own, or the punctuation and numbers near it would change sides."""
     parts = enumerate(_ARABIC.split(message))
     return Markup().join(Markup("<bdi>%s</bdi>") % part if n % 2 else part for n, part in parts)

@@ -1,7 +1,8 @@
 """The HTTP routes behind the page. They bypass Gradio's queue, so they have limits of their own."""
 
 import asyncio
-from collections.abc import AsyncIterator, Awaitable, Callable
+import logging
+from collections.abc import AsyncIterator, Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import asynccontextmanager
 from dataclasses import dataclass
@@ -9,18 +10,16 @@ from http import HTTPStatus
 from typing import Any
 
 from starlette.concurrency import run_in_threadpool
-from starlette.middleware import Middleware
-from starlette.middleware.gzip import GZipMiddleware
-from starlette.requests import ClientDisconnect, Request
-from starlette.responses import JSONResponse, Response
+from starlette.requests import Request
 from starlette.routing import Route
 
 from quran_demo import audio
-from quran_demo.errors import QuranDemoError
 from quran_demo.quran import passage
 from quran_demo.recognizers.base import Model
+from quran_demo.reviews.library import Library
 from quran_demo.take import Take
 from quran_demo.web import static
+from quran_demo.web.endpoints import PREFIX, route
 from quran_demo.web.live import LiveTake
 from quran_demo.web.models import Models
 from quran_demo.web.refusal import Refusal
@@ -29,11 +28,9 @@ from quran_demo.web.strings import say
 from quran_demo.web.updates import Update
 from quran_demo.web.upload import Upload
 
-# Under server-side rendering, only paths below /gradio_api/ reach Python.
-PREFIX = "/gradio_api/quran"
 _LONGEST_NAME = 200
-
-Handler = Callable[[Request], Awaitable[Update]]
+_DRAFT_SWEEP_SECONDS = 60
+_TIDY_SECONDS = 3600
 
 
 @dataclass(frozen=True)
@@ -45,11 +42,13 @@ class Limits:
     upload_workers: int = 2
     upload_bytes: int = audio.MAX_BYTES
     idle_seconds: float = 120  # with no request, after which a take or an upload is dropped
+    draft_seconds: float = 1800  # with no request, after which an unsaved result is dropped
 
 
 class Api:
-    def __init__(self, models: Models, limits: Limits) -> None:
+    def __init__(self, models: Models, limits: Limits, library: Library) -> None:
         self._models, self._limits = models, limits
+        self._drafts, self._saved = library.drafts, library.saved
         self._takes: Registry[LiveTake] = Registry(limits.takes, limits.idle_seconds)
         self._uploads: Registry[Upload] = Registry(limits.uploads, limits.idle_seconds)
         self._workers = ThreadPoolExecutor(limits.upload_workers, "upload")
@@ -58,22 +57,28 @@ class Api:
         # Not a Mount: its children are not found behind a proxy that strips the root path.
         return [
             Route(PREFIX + "/static/{version}/{name}", static.respond),
-            _route("POST", "/takes", self._open_take),
-            _route("POST", "/takes/{id}", self._feed_take, self._limits.chunk_bytes),
-            _route("DELETE", "/takes/{id}", self._drop),
-            _route("POST", "/uploads", self._open_upload),
-            _route("PUT", "/uploads/{id}", self._receive_upload, self._limits.upload_bytes),
-            _route("GET", "/uploads/{id}", self._poll_upload),
-            _route("DELETE", "/uploads/{id}", self._drop),
+            route("POST", "/takes", self._open_take),
+            route("POST", "/takes/{id}", self._feed_take, self._limits.chunk_bytes),
+            route("DELETE", "/takes/{id}", self._drop),
+            route("POST", "/uploads", self._open_upload),
+            route("PUT", "/uploads/{id}", self._receive_upload, self._limits.upload_bytes),
+            route("GET", "/uploads/{id}", self._poll_upload),
+            route("DELETE", "/uploads/{id}", self._drop),
         ]
 
     @asynccontextmanager
     async def lifespan(self, _app: object) -> AsyncIterator[None]:
-        sweeper = asyncio.create_task(self._sweep())
+        sweepers = [
+            asyncio.create_task(self._sweep()),
+            asyncio.create_task(_every(_DRAFT_SWEEP_SECONDS, self._drafts.sweep)),
+            asyncio.create_task(_every(_TIDY_SECONDS, self._saved.tidy)),
+        ]
         yield
-        sweeper.cancel()
+        for sweeper in sweepers:
+            sweeper.cancel()
         self._takes.clear()
         self._uploads.clear()
+        self._drafts.close()
 
     async def _sweep(self) -> None:
         while True:
@@ -84,7 +89,8 @@ class Api:
     async def _open_take(self, request: Request) -> Update:
         model, declared = self._choices(request)
         take = await run_in_threadpool(Take, model, declared)  # it waits while any index is built
-        return _opened(self._takes.add(lambda: LiveTake(take, self._limits.take_seconds)), model)
+        seconds = self._limits.take_seconds
+        return _opened(self._takes.add(lambda: LiveTake(take, seconds, self._drafts)), model)
 
     async def _feed_take(self, request: Request) -> Update:
         take = self._takes.get(request.path_params["id"])
@@ -96,7 +102,8 @@ class Api:
         if _number(request, "size") > (limit := self._limits.upload_bytes):
             raise Refusal(HTTPStatus.BAD_REQUEST, "too_large", name=name, limit=limit // 10**6)
         model, declared = self._choices(request)
-        return _opened(self._uploads.add(lambda: Upload(name, model, declared)), model)
+        key = self._uploads.add(lambda: Upload(name, model, declared, self._drafts))
+        return _opened(key, model)
 
     async def _receive_upload(self, request: Request) -> Update:
         key = request.path_params["id"]
@@ -123,6 +130,15 @@ class Api:
         return self._models.ready(request.query_params.get("model", "")), declared
 
 
+async def _every(seconds: float, chore: Callable[[], None]) -> None:
+    while True:
+        try:
+            await run_in_threadpool(chore)
+        except OSError as error:
+            logging.getLogger(__name__).error("Clearing old files failed: %s", error.strerror)
+        await asyncio.sleep(seconds)
+
+
 def _opened(key: str, model: Model[Any]) -> Update:
     return {"id": key, "model": model.name, "family": model.family}
 
@@ -132,23 +148,3 @@ def _number(request: Request, name: str) -> int:
         return int(request.query_params[name])
     except (KeyError, ValueError) as error:
         raise Refusal(HTTPStatus.BAD_REQUEST, "malformed") from error
-
-
-def _route(method: str, path: str, handler: Handler, max_body: int = 0) -> Route:
-    """A JSON route behind Gradio's login, whose errors are written for the visitor."""
-
-    async def endpoint(request: Request) -> Response:
-        try:
-            if not await request.app.is_authenticated(request):
-                raise Refusal(HTTPStatus.UNAUTHORIZED, "login")
-            return JSONResponse(await handler(request), headers={"Cache-Control": "no-store"})
-        except QuranDemoError as error:
-            status = error.status if isinstance(error, Refusal) else HTTPStatus.BAD_REQUEST
-            return JSONResponse({"error": str(error)}, status)
-        except ClientDisconnect:
-            return Response(status_code=HTTPStatus.BAD_REQUEST)
-
-    compress = [Middleware(GZipMiddleware, compresslevel=3)]
-    return Route(
-        PREFIX + path, endpoint, methods=[method], middleware=compress, max_body_size=max_body
-    )

@@ -7,8 +7,14 @@ from starlette.responses import Response
 from starlette.routing import Route
 
 from quran_demo.assets import ASSETS
-from quran_demo.web import layout
+from quran_demo.reviews.disk import Disk
+from quran_demo.reviews.drafts import Drafts
+from quran_demo.reviews.library import Library
+from quran_demo.reviews.store import Store
+from quran_demo.web import layout, static
+from quran_demo.web.desk_routes import DeskApi
 from quran_demo.web.models import Models
+from quran_demo.web.review_routes import ReviewApi
 from quran_demo.web.routes import Api, Limits
 
 # Gradio's own file routes would keep strangers' uploads and relay outside addresses.
@@ -24,12 +30,14 @@ def serve(share: bool = False) -> None:
 def prepare(limits: Limits) -> tuple[gr.Blocks, dict[str, Any]]:
     """The page and the arguments of its `launch`, to which `auth` or `root_path` can be added."""
     models = Models()
-    api = Api(models, limits)
+    library = Library(Store(Disk.from_environment()), Drafts(limits.draft_seconds))
+    api = Api(models, limits, library)
+    routes = [*api.routes(), *ReviewApi(library).routes(), *DeskApi(library).routes()]
     closed = [Route(path, Response(status_code=404)) for path in _UNUSED]
     return layout.build(models), {
-        "app_kwargs": {"routes": [*api.routes(), *closed], "lifespan": api.lifespan},
+        "app_kwargs": {"routes": [*routes, *closed], "lifespan": api.lifespan},
         "theme": gr.themes.Base(primary_hue="emerald", neutral_hue="stone", radius_size="lg"),
-        "css_paths": sorted((ASSETS / "css").glob("*.css")),
+        "css_paths": [ASSETS / "css" / name for name in static.STYLES],
         "footer_links": ["gradio"],
         "enable_monitoring": False,
         "run_history": False,

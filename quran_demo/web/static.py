@@ -1,4 +1,4 @@
-"""The page's scripts, plotly and the Qur'an font: compressed once, and cached by the browser."""
+"""The pages' scripts and styles, plotly and the Qur'an font: compressed once, and cached."""
 
 import gzip
 import hashlib
@@ -12,12 +12,14 @@ from starlette.responses import Response
 from quran_demo.assets import ASSETS
 from quran_demo.quran.text import FONT
 
+STYLES = ("page.css", "report.css", "review.css")  # of every page, in the order they apply
 _FILES = {
+    **{path.name: path for path in sorted((ASSETS / "css").glob("*.css"))},
     **{path.name: path for path in sorted((ASSETS / "js").glob("*.js"))},
     "plotly.js": Path(str(files("plotly") / "package_data" / "plotly.min.js")),
     "quran.ttf": FONT,
 }
-_TYPES = {".js": "text/javascript", ".ttf": "font/ttf"}
+_TYPES = {".css": "text/css", ".js": "text/javascript", ".ttf": "font/ttf"}
 
 
 @cache

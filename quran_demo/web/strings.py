@@ -11,6 +11,7 @@ from quran_demo.report import DISCLAIMER
 STRINGS: dict[str, str] = {"disclaimer": DISCLAIMER} | json.loads(
     (ASSETS / "strings" / "en.json").read_text(encoding="utf-8")
 )
+BROWSER_STRINGS = {key: text for key, text in STRINGS.items() if key.startswith("browser.")}
 
 
 def say(key: str, **fields: object) -> str:

@@ -75,13 +75,18 @@ class LiveView:
         return _ayat(keep + same, ayat[same:])
 
 
-def finished(report: Report) -> Update:
-    phonetic = render.is_phonetic(report)
+def finished(report: Report, listed: bool = True) -> Update:
+    phonetic, found = render.is_phonetic(report), visits(report)
     return {
-        **_ayat(0, [render.ayah(visit, report) for visit in visits(report)]),
+        **_ayat(0, [render.ayah(visit, report) for visit in found]),
+        "timeline": [
+            [at, word.ref, word.start, word.end]
+            for at, visit in enumerate(found)
+            for word in visit.words
+        ],
         "finished": True,
         "status": say("live.finished"),
-        "summary": render.summary(report),
+        "summary": render.summary(report, listed),
         "candidates": "",
         "transcript": _transcript(0, render.phrases(report.tokens, phonetic), phonetic),
         **_plot(report.tokens, report),

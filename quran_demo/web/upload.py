@@ -2,7 +2,6 @@
 
 from collections.abc import AsyncIterable
 from concurrent.futures import CancelledError, Executor, Future
-from dataclasses import replace
 from http import HTTPStatus
 from pathlib import Path
 from tempfile import NamedTemporaryFile
@@ -10,17 +9,23 @@ from typing import Any
 
 from starlette.concurrency import run_in_threadpool
 
+from quran_demo import audio
 from quran_demo.errors import AudioError
 from quran_demo.quran.passage import Passage
 from quran_demo.recognizers.base import Model
-from quran_demo.take import analyze_file
-from quran_demo.web import updates
+from quran_demo.reviews import sound
+from quran_demo.reviews.drafts import Drafts
+from quran_demo.take import hear_file
+from quran_demo.web import finishing
 from quran_demo.web.refusal import Refusal
 from quran_demo.web.updates import Update
 
 
 class Upload:
-    def __init__(self, name: str, model: Model[Any], passage: Passage | None) -> None:
+    def __init__(
+        self, name: str, model: Model[Any], passage: Passage | None, drafts: Drafts
+    ) -> None:
+        self._drafts = drafts
         self._name, self._model, self._passage = name, model, passage
         self._file = NamedTemporaryFile(prefix="quran-demo-")  # noqa: SIM115 (closed by `close`)
         self._receiving = False
@@ -50,13 +55,14 @@ class Upload:
     def _analyze(self) -> Update:
         path = Path(self._file.name)
         try:
-            report = analyze_file(path, self._model, self._passage, self._progress)
+            take = hear_file(path, self._model, self._passage, self._progress)
+            mp3 = sound.compress(audio.stream(path))
         except AudioError as error:
             # The visitor's name for the file is only ever text, never part of a path.
             raise AudioError(str(error).replace(path.name, self._name)) from error
         finally:
             self.close()
-        return updates.finished(replace(report, source=self._name))
+        return finishing.finish(take, mp3, self._drafts, self._name)
 
     def _progress(self, fraction: float) -> None:
         if self._file.closed:

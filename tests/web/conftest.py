@@ -11,7 +11,8 @@ from playwright.sync_api import expect, sync_playwright
 from quran_demo import audio
 from quran_demo.take import Take
 from quran_demo.web import server
-from quran_demo.web.routes import PREFIX, Limits
+from quran_demo.web.endpoints import PREFIX
+from quran_demo.web.routes import Limits
 from tests.conftest import require
 
 PATIENCE = 90  # seconds; only a test that fails waits this long
@@ -26,6 +27,10 @@ def until(condition, pause=time.sleep):
     return result
 
 
+def press(page, name):
+    page.get_by_role("button", name=name, exact=True).click()
+
+
 def pcm(samples):
     return np.round(samples * 32768).astype("<i2").tobytes()
 
@@ -38,7 +43,14 @@ def write_wav(path, samples):
 
 
 @pytest.fixture
-def launch(no_access):
+def data(no_access, monkeypatch, tmp_path):
+    """The data folder, which does not exist until something is saved."""
+    monkeypatch.setenv("QURAN_DEMO_DATA_DIR", str(tmp_path / "data"))
+    return tmp_path / "data"
+
+
+@pytest.fixture
+def launch(data):
     """Starts the app on a free local port and returns its address."""
     with ExitStack() as stack:
 
@@ -65,6 +77,11 @@ def connect(launch):
             )
 
         yield start
+
+
+@pytest.fixture
+def clips(shared):
+    return shared / "eval/audio"
 
 
 @pytest.fixture
@@ -102,8 +119,9 @@ def visit(launch, tmp_path):
             if before:
                 before(page)
             page.goto(url)
-            expect(page.get_by_role("button", name="Start reciting")).to_be_enabled()
-            expect(page.locator("#model-notice .notice")).to_be_visible()
+            if PREFIX not in url:
+                expect(page.get_by_role("button", name="Start reciting")).to_be_enabled()
+                expect(page.locator("#model-notice .notice")).to_be_visible()
             return page
 
         yield open_page

@@ -5,7 +5,6 @@ from itertools import count
 from urllib.parse import parse_qs, urlsplit
 
 import numpy as np
-import pytest
 from playwright.sync_api import expect
 
 from quran_demo import audio
@@ -13,9 +12,10 @@ from quran_demo.quran import lexicon, text
 from quran_demo.recognizers import catalogue
 from quran_demo.report import DISCLAIMER, PieceScore
 from quran_demo.take import Take, analyze_file, analyze_phonemes
-from quran_demo.web import static, upload
-from quran_demo.web.routes import PREFIX, Limits
-from tests.web.conftest import until, write_wav
+from quran_demo.web import static
+from quran_demo.web.endpoints import PREFIX
+from quran_demo.web.routes import Limits
+from tests.web.conftest import press, until, write_wav
 
 CHUNKS = re.compile(r"/takes/.*offset=")
 FALAQ, NAZIAT = "multi_113_001_005.flac", "ea_alafasy_multi_079_001_005.flac"
@@ -30,15 +30,6 @@ window.AudioWorkletNode = class extends AudioWorkletNode {
   }
 };
 """
-
-
-@pytest.fixture
-def clips(shared):
-    return shared / "eval/audio"
-
-
-def press(page, name):
-    page.get_by_role("button", name=name, exact=True).click()
 
 
 def stop(page):
@@ -205,12 +196,12 @@ def test_an_upload_against_a_picked_passage(launch, visit, clips):
     assert surahs(page) == {"79"}
 
 
-def test_a_long_ayah_fits_a_phone_with_room_for_every_mark(launch, visit, monkeypatch):
+def test_a_long_ayah_fits_a_phone_with_room_for_every_mark(launch, visit, monkeypatch, tmp_path):
     report = analyze_phonemes("".join(lexicon.breath(text.ayah("2:219").words)))
-    monkeypatch.setattr(upload, "analyze_file", lambda *_: report)
+    monkeypatch.setattr(Take, "finish", lambda _: report)
     page = visit(launch(), width=360)
     expect(page.get_by_role("button", name="Start reciting")).to_be_in_viewport(ratio=1)
-    send_file(page, "clip", b"unread")
+    send_file(page, "clip", write_wav(tmp_path / "clip", np.zeros(audio.RATE)).read_bytes())
     expect(page.locator("[data-ref]")).to_have_count(len(text.ayah("2:219").words))
     assert page.evaluate("document.fonts.load('30px Quran').then(faces => faces.length)") == 1
     cropped = page.locator("[data-ref]").evaluate_all(

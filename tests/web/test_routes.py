@@ -44,7 +44,7 @@ def upload(client, name, content):
 def spool(monkeypatch, tmp_path):
     """Lists the uploads that are on disk."""
     monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
-    return lambda: list(tmp_path.glob("quran-demo-*"))
+    return lambda: [path for path in tmp_path.glob("quran-demo-*") if path.is_file()]
 
 
 def test_a_take_sent_twice_over_equals_the_file_and_its_updates_add_up(connect, shared):
@@ -61,7 +61,8 @@ def test_a_take_sent_twice_over_equals_the_file_and_its_updates_add_up(connect, 
     final = send(client, take, len(samples), b"", last=1).json()
     assert send(client, take, len(samples), b"", last=1).json() == final
     from_file = updates.finished(analyze_file(clip, catalogue.load("builtin")))
-    assert final | {"summary": ""} == from_file | {"summary": ""}
+    apart = {"summary": "", "draft": None}
+    assert final | apart == from_file | apart
     assert len(tokens) > 20
     assert tokens == final["tokens"][: len(tokens)]
     assert shown["transcript"][:-1] == final["transcript"]["html"][: len(shown["transcript"]) - 1]

@@ -1,0 +1,43 @@
+// The teachers' page: a desk if the link has its key, and otherwise the way to one.
+import { ask, attempt } from "./api.js";
+import { Desk } from "./desk.js";
+import { attend, onSubmit, part, warnIfTemporary } from "./dom.js";
+import { deskLink, editLink, secret } from "./links.js";
+import { bookmark, recall } from "./memory.js";
+import { problem } from "./standalone.js";
+
+const key = secret("key");
+if (key) new Desk(key, problem).open();
+else showLobby();
+addEventListener("hashchange", () => location.reload());
+attempt("GET", "storage").then(({ reply }) => warnIfTemporary(document, reply?.temporary));
+
+function showLobby() {
+  document.querySelector("[data-screen=lobby]").hidden = false;
+  const known = recall("link:").sort((a, b) => b.time - a.time);
+  part(document, "known").append(...known.map(listed));
+  onSubmit(part(document, "create"), problem, async (json) => {
+    const { key } = await ask("POST", "desks", { json });
+    history.pushState({ created: true }, "", deskLink(key));
+    location.reload();
+  });
+  const picker = part(document, "import");
+  picker.addEventListener("change", () => {
+    const [file] = picker.files;
+    picker.value = "";
+    if (file) attend(picker.parentElement, problem, () => importReview(file));
+  });
+}
+
+async function importReview(file) {
+  const review = await ask("POST", "reviews", { query: { name: file.name }, body: file });
+  bookmark(review.id, file.name.replace(/\.json$/i, ""), editLink(review));
+  location.assign(editLink(review));
+}
+
+function listed({ label, link }) {
+  const item = document.createElement("li");
+  const anchor = { href: link, textContent: label, dir: "auto" };
+  item.append(Object.assign(document.createElement("a"), anchor));
+  return item;
+}

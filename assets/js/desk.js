@@ -1,0 +1,115 @@
+// An open desk: its queue, its students and its links.
+import { ask, fetchFile } from "./api.js";
+import { copy, download, onActions, part, write } from "./dom.js";
+import { Intake } from "./intake.js";
+import { deskLink, editLink, handInLink } from "./links.js";
+import { bookmark, forget, keep } from "./memory.js";
+import { explain, say } from "./strings.js";
+
+const REFRESH_MS = 30_000; // for what students hand in meanwhile
+const WHEN = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle: "short" });
+
+const screen = (name) => document.querySelector(`[data-screen=${name}]`);
+const ids = (selector) => [...document.querySelectorAll(selector)].map(({ value }) => value);
+
+export class Desk {
+  #key;
+  #alert;
+  #intake;
+  #shown = {};
+  #asked = 0;
+
+  constructor(key, alert) {
+    this.#key = key;
+    this.#alert = alert;
+    const refresh = () => document.hidden || this.#refresh().catch(() => {}); // the next may work
+    this.#intake = new Intake(document.querySelector(".intake"), key, refresh);
+    onActions(document.body, alert, {
+      copy,
+      open: ({ value }) => this.#openReview(value),
+      student: ({ value }) => this.#openStudent(value),
+      back: () => history.back(),
+      links: () => this.#showLinks().showModal(),
+      register: () => this.#register(),
+      delete: () => this.#delete(),
+    });
+    part(document, "preset").addEventListener("input", () => this.#showLinks());
+    addEventListener("popstate", () => this.open());
+    document.addEventListener("visibilitychange", refresh);
+    setInterval(refresh, REFRESH_MS);
+  }
+
+  async open() {
+    try {
+      await this.#refresh();
+      await this.#showStudent(history.state?.student);
+    } catch (error) {
+      return write(this.#alert, explain(error));
+    }
+    if (!history.state?.created) return;
+    history.replaceState(null, "");
+    this.#showLinks().showModal();
+  }
+
+  async #refresh() {
+    const asked = ++this.#asked;
+    const desk = await ask("GET", "desk/queue", { key: this.#key });
+    if (asked !== this.#asked && this.#shown.html) return;
+    if (desk.html !== this.#shown.html) fill(part(document, "queue"), desk.html);
+    this.#shown = desk;
+    write(document.querySelector("h1"), (document.title = desk.name));
+    document.querySelector("#students").replaceChildren(...desk.students.map((s) => new Option(s)));
+    bookmark(desk.token, say("desk_label", desk), deskLink(this.#key));
+  }
+
+  async #openStudent(student) {
+    await this.#showStudent(student);
+    history.pushState({ student }, "");
+    scrollTo(0, 0);
+  }
+
+  async #showStudent(name) {
+    if (name) {
+      const { html } = await ask("POST", "desk/student", { key: this.#key, json: { name } });
+      fill(screen("student"), html);
+    }
+    screen("student").hidden = !name;
+    screen("desk").hidden = Boolean(name);
+  }
+
+  async #openReview(id) {
+    // While files are being sent this page has to stay, and a tab can be opened only in the tap.
+    const tab = (this.#intake.busy && window.open()) || window;
+    const { key } = await ask("POST", `desk/reviews/${id}/key`, { key: this.#key });
+    const [reviews, waiting] = [ids("[data-act=open]"), ids("[data-list=waiting] [data-act=open]")];
+    keep(`queue:${this.#shown.token}`, { key: this.#key, reviews, waiting });
+    tab.location.assign(editLink({ id, key }));
+  }
+
+  #showLinks() {
+    const dialog = document.querySelector("dialog");
+    const passage = part(dialog, "preset").value.trim();
+    dialog.querySelector("[data-link=desk]").value = deskLink(this.#key);
+    dialog.querySelector("[data-link=hand-in]").value = handInLink(this.#shown.token, passage);
+    return dialog;
+  }
+
+  async #register() {
+    download(await fetchFile("desk/register", this.#key), `${this.#shown.name}.csv`);
+  }
+
+  async #delete() {
+    const count = ids("[data-part=queue] [data-act=open]").length;
+    if (!confirm(say("confirm_delete_desk", { count, name: this.#shown.name }))) return;
+    await ask("DELETE", "desk", { key: this.#key });
+    for (const kind of ["link", "queue"]) forget(`${kind}:${this.#shown.token}`);
+    location.replace(deskLink());
+  }
+}
+
+function fill(element, html) {
+  element.innerHTML = html;
+  for (const time of element.querySelectorAll("time")) {
+    time.textContent = WHEN.format(new Date(time.dateTime));
+  }
+}

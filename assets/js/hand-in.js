@@ -1,0 +1,49 @@
+// The recorder's page under a hand-in link: a finished take can be sent to a teacher's desk.
+import { ask } from "./api.js";
+import { copy, guardLeaving, onActions, onSubmit, part, warnIfTemporary, write } from "./dom.js";
+import { viewLink } from "./links.js";
+import { bookmark, keep, recall } from "./memory.js";
+import { explain } from "./strings.js";
+
+export class HandIn {
+  #root;
+  #token;
+  #draft = null;
+
+  constructor(root, token) {
+    this.#root = root;
+    this.#token = token;
+    const alert = root.querySelector("[role=alert]");
+    root.hidden = false;
+    root.querySelector("[name=student]").value = recall("student")[0] ?? "";
+    onSubmit(root.querySelector("form"), alert, ({ student }) => this.#send(student));
+    onActions(root, alert, { copy });
+    guardLeaving(() => this.#draft);
+    this.#introduce().catch((error) => write(alert, explain(error)));
+  }
+
+  /** The take that the button would hand in, or null. */
+  offer(draft) {
+    this.#draft = draft;
+    this.#root.querySelector("form button").disabled = !draft;
+    if (!draft) return;
+    part(this.#root, "receipt").hidden = true;
+    this.#root.scrollIntoView();
+  }
+
+  async #introduce() {
+    const { name, temporary } = await ask("GET", "inbox", { key: this.#token });
+    write(part(this.#root, "desk"), name);
+    warnIfTemporary(this.#root, temporary);
+  }
+
+  async #send(student) {
+    const draft = this.#draft;
+    const { id } = await ask("POST", "inbox", { key: this.#token, json: { ...draft, student } });
+    keep("student", student);
+    bookmark(id, `${student} · ${part(this.#root, "desk").textContent}`, viewLink(id));
+    if (draft === this.#draft) this.offer(null);
+    this.#root.querySelector("[data-link]").value = viewLink(id);
+    part(this.#root, "receipt").hidden = false;
+  }
+}

@@ -1,0 +1,156 @@
+// Files on their way to a desk. Each has its own row, so a bad one stops no other.
+import { ask, attempt } from "./api.js";
+import { guardLeaving, part, write } from "./dom.js";
+import { explain, Problem, say } from "./strings.js";
+import { Upload } from "./upload.js";
+
+const AT_ONCE = 2; // one can be sent while another is analysed
+
+const isExport = (file) => file.name.toLowerCase().endsWith(".json");
+
+export class Intake {
+  #root;
+  #form;
+  #key;
+  #onAdded;
+  #rows = [];
+  #added = 0;
+
+  constructor(root, key, onAdded) {
+    this.#root = root;
+    this.#form = part(root, "staged");
+    this.#key = key;
+    this.#onAdded = onAdded;
+    const picker = part(root, "files");
+    picker.addEventListener("change", () => {
+      this.#stage(picker.files);
+      picker.value = "";
+    });
+    addEventListener("dragover", (event) => event.preventDefault());
+    addEventListener("drop", (event) => {
+      event.preventDefault();
+      this.#stage(event.dataTransfer.files);
+    });
+    this.#form.addEventListener("submit", (event) => {
+      event.preventDefault();
+      for (const row of this.#in("staged", "failed")) row.set("queued", say("queued"));
+      this.#advance();
+    });
+    this.#form.addEventListener("change", ({ target }) => {
+      if (target.name === "passage") offer(target.list, target.value);
+    });
+    guardLeaving(() => this.busy);
+  }
+
+  get busy() {
+    return this.#in("queued", "working").length > 0;
+  }
+
+  #stage(files) {
+    for (const file of files) {
+      const row = new Row(this.#root.querySelector("template"), file);
+      row.element.querySelector("button").addEventListener("click", () => this.#remove(row));
+      this.#form.querySelector("ul").append(row.element);
+      this.#rows.push(row);
+    }
+    this.#advance();
+  }
+
+  #advance() {
+    const free = AT_ONCE - this.#in("working").length;
+    for (const row of this.#in("queued").slice(0, free)) this.#process(row);
+    const left = this.#in("queued", "working").length;
+    if (!left) this.#added = 0;
+    this.#form.hidden = !this.#rows.length;
+    this.#form.querySelector(":scope > button").hidden = !this.#in("staged", "failed").length;
+    const progress = say("intake", { done: this.#added, count: this.#added + left });
+    write(this.#form.querySelector("[role=status]"), left ? progress : "");
+  }
+
+  async #process(row) {
+    row.set("working", "");
+    // A phone that goes to sleep stops sending.
+    const wakeLock = navigator.wakeLock?.request("screen").catch(() => null);
+    try {
+      await row.send(this.#key);
+      this.#added++;
+      this.#onAdded();
+      this.#remove(row);
+    } catch (error) {
+      if (error.name !== "AbortError") row.set("failed", explain(error));
+      this.#advance();
+    }
+    (await wakeLock)?.release();
+  }
+
+  #remove(row) {
+    row.remove();
+    this.#rows = this.#rows.filter((other) => other !== row);
+    this.#advance();
+  }
+
+  #in(...states) {
+    return this.#rows.filter((row) => states.includes(row.element.dataset.state));
+  }
+}
+
+/** A class often shares a passage, so one that was typed is offered for the other files. */
+function offer(list, value) {
+  if (![...list.options].some((option) => option.value === value)) list.prepend(new Option(value));
+}
+
+/** To an `Upload`, it is both the bar and the views. */
+class Row {
+  #file;
+  #upload;
+  #draft;
+
+  constructor(template, file) {
+    this.#file = file;
+    this.element = template.content.firstElementChild.cloneNode(true);
+    write(this.element.querySelector(".name"), file.name);
+    for (const input of this.element.querySelectorAll("input")) input.hidden = isExport(file);
+  }
+
+  set(state, status) {
+    this.element.dataset.state = state;
+    for (const input of this.element.querySelectorAll("input")) input.disabled = state === "working";
+    this.enter(state, status);
+  }
+
+  async send(key) {
+    const query = { name: this.#file.name };
+    if (isExport(this.#file)) return ask("POST", "desk/imports", { key, query, body: this.#file });
+    const [student, passage] = [...this.element.querySelectorAll("input")].map(({ value }) => value);
+    this.#upload = new Upload(this, this, this.#file);
+    const status = await this.#upload.run({ passage }).finally(() => this.#upload.close());
+    if (!this.#draft) throw new Problem(status);
+    const json = { ...this.#draft, student };
+    const discard = () => attempt("DELETE", `drafts/${json.id}`, { key: json.key });
+    await ask("POST", "desk/reviews", { key, json }).finally(discard);
+  }
+
+  remove() {
+    this.#upload?.close();
+    this.element.remove();
+  }
+
+  enter(_state, status) {
+    write(this.element.querySelector(".status"), status);
+    this.progress(0);
+  }
+
+  waiting(reason) {
+    if (reason) write(this.element.querySelector(".status"), reason);
+  }
+
+  progress(fraction) {
+    this.element.querySelector("progress").value = fraction;
+  }
+
+  begin() {}
+
+  apply({ draft }) {
+    this.#draft = draft;
+  }
+}

@@ -1,0 +1,24 @@
+// What this browser keeps. Its storage may be blocked or full, and the page works without it.
+const PREFIX = "quran-demo:";
+
+export function keep(name, value) {
+  try {
+    if (value === undefined) localStorage.removeItem(PREFIX + name);
+    else localStorage.setItem(PREFIX + name, JSON.stringify(value));
+  } catch {}
+}
+
+export const forget = (name) => keep(name, undefined);
+
+/** Every value whose name starts with `start`. */
+export function recall(start) {
+  try {
+    const names = Object.keys(localStorage).filter((name) => name.startsWith(PREFIX + start));
+    return names.map((name) => JSON.parse(localStorage.getItem(name)));
+  } catch {
+    return [];
+  }
+}
+
+/** Lists a link on the teachers' page, since there is no account to find it under. */
+export const bookmark = (id, label, link) => keep(`link:${id}`, { label, link, time: Date.now() });

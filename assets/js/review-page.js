@@ -1,0 +1,48 @@
+// A review opened by its link.
+import { ask } from "./api.js";
+import { attend, part, write } from "./dom.js";
+import { deskLink, editLink, secret } from "./links.js";
+import { recall } from "./memory.js";
+import { Review } from "./review.js";
+import { problem } from "./standalone.js";
+import { explain, say } from "./strings.js";
+import { Views } from "./views.js";
+
+const id = location.pathname.split("/").at(-1);
+const key = secret("key");
+// The desk that this browser opened the review from. No link and no reply ever names it.
+const desk = key && recall("queue:").find(({ reviews }) => reviews.includes(id));
+
+const views = new Views(document.querySelector(".views"));
+const onDeleted = () => (desk ? location.replace(deskLink(desk.key)) : write(problem, say("deleted")));
+const [heading, { title }] = [document.querySelector("h1"), document];
+const onShown = ({ editor, fields }) => write(heading, (editor && fields.student) || title);
+const review = new Review(views, { id, key }, { onDeleted, onShown });
+review.open().catch((error) => write(problem, explain(error)));
+addEventListener("hashchange", () => location.reload());
+
+if (desk) {
+  const [back, onward] = [part(document, "desk"), part(document, "onward")];
+  const next = desk.waiting[desk.waiting.indexOf(id) + 1];
+  Object.assign(back, { hidden: false, href: deskLink(desk.key) });
+  part(document, "home").hidden = true;
+  onward.hidden = !next || !desk.waiting.includes(id);
+  back.addEventListener("click", (event) => {
+    event.preventDefault();
+    leave(back, () => back.href);
+  });
+  onward.addEventListener("click", () =>
+    leave(onward, async () => {
+      const { key } = await ask("POST", `desk/reviews/${next}/key`, { key: desk.key });
+      return editLink({ id: next, key });
+    }),
+  );
+}
+
+/** What was typed a moment ago is saved first. */
+function leave(control, destination) {
+  attend(control, problem, async () => {
+    await review.settle();
+    location.assign(await destination());
+  });
+}

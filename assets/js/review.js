@@ -1,0 +1,184 @@
+// A finished take under review, on the recorder's page or on its own.
+import { ask, attempt } from "./api.js";
+import { guardLeaving, keepingInPlace, onActions, part, warnIfTemporary, write } from "./dom.js";
+import { reciteLink, soundLink } from "./links.js";
+import { Marking } from "./marking.js";
+import { Outbox } from "./outbox.js";
+import { Places } from "./places.js";
+import { Player } from "./player.js";
+import { Sharing } from "./sharing.js";
+import { bindShortcuts } from "./shortcuts.js";
+import { explain, Problem, say } from "./strings.js";
+import { Timeline } from "./timeline.js";
+import { Verdict } from "./verdict.js";
+
+const REFRESH_MS = 60_000; // shows what other tabs did, and keeps a draft from being dropped
+
+export class Review {
+  #views;
+  #options;
+  #verdict;
+  #lit;
+  #refused = false;
+  #closed = new AbortController();
+
+  /** With `listenOnly` the key opens the review, but nothing can be marked. */
+  constructor(views, { id, key }, options) {
+    const { signal } = this.#closed;
+    Object.assign(this, { id, key, root: views.root, dock: views.root.querySelector(".dock") });
+    this.#views = views;
+    this.#options = options;
+    this.alert = part(this.dock, "problem");
+    this.outbox = new Outbox(this, {
+      changed: () => this.#showSaving(),
+      saved: (state) => this.show(state).catch(reportError),
+      refused: (reason) => this.#showRefusal(reason),
+    });
+    this.player = new Player(this.dock, (seconds) => this.#light(seconds), signal);
+    this.marking = new Marking(this, signal);
+    this.places = new Places(this);
+    this.#verdict = new Verdict(this, signal);
+    this.#listen(signal);
+  }
+
+  get editable() {
+    return this.root.dataset.role === "editor";
+  }
+
+  /** Whether closing it would lose something that the visitor did. */
+  get precious() {
+    return (!this.state?.saved && this.outbox.revision > 0) || this.marking.recording;
+  }
+
+  get label() {
+    const heading = this.root.querySelector(".summary h2").firstChild.textContent.trim();
+    return [this.state.fields.student, heading].filter(Boolean).join(" ");
+  }
+
+  /** `timeline` is given when the views already show the take. */
+  async open(timeline) {
+    write(this.alert, "");
+    if (timeline) this.timeline = new Timeline(this.#views.reading, timeline);
+    await this.show(await ask("GET", `reviews/${this.id}`, { key: this.key }));
+    if (this.key) this.outbox.flush();
+  }
+
+  async show(state) {
+    const { revision } = this.outbox;
+    if (!this.timeline || state.report !== (this.state ?? state).report) await this.#showReport();
+    if (this.#closed.signal.aborted || revision !== this.outbox.revision) return;
+    this.state = state;
+    const role = this.#options.listenOnly ? "listener" : state.editor ? "editor" : "viewer";
+    Object.assign(this.root.dataset, { role, saved: state.saved });
+    this.player.load(state.sound && soundLink(this.id, state.sound));
+    this.timeline.tint(state.tints);
+    if (this.dock.dataset.mode) keepingInPlace(this.#views.reading, () => this.places.show(state));
+    else this.places.show(state);
+    this.#verdict.show(state);
+    part(this.root, "feedback").innerHTML = state.feedback;
+    const next = this.root.querySelector("[data-passage]");
+    if (next) next.href = reciteLink(next.dataset.passage);
+    warnIfTemporary(this.root, state.temporary && state.saved);
+    this.#showSaving();
+    this.#options.onShown?.(state);
+  }
+
+  /** Waits until every change has been saved, unless saving is failing. */
+  async settle() {
+    if (this.outbox.failure) throw new Problem(this.outbox.failure);
+    if (this.key) await this.outbox.flush();
+  }
+
+  deselect() {
+    this.marking.select([]);
+    this.places.leave();
+  }
+
+  deleted() {
+    this.close();
+    this.#views.clear();
+    this.#options.onDeleted();
+  }
+
+  /** A draft is removed from the server. Changes to a saved review go on being sent. */
+  close() {
+    if (this.#closed.signal.aborted) return;
+    this.#closed.abort();
+    delete this.root.dataset.role;
+    if (this.key && !this.state?.saved) {
+      attempt("DELETE", `drafts/${this.id}`, { key: this.key, keepalive: true });
+    }
+  }
+
+  #listen(signal) {
+    const sharing = new Sharing(this, signal);
+    const actions = [this.marking, this.places, this.#verdict, sharing].map((each) => each.actions);
+    const transport = { play: () => this.#toggle(), speed: () => this.player.nextSpeed() };
+    onActions(this.root, this.alert, Object.assign(transport, ...actions), signal);
+    bindShortcuts(this, signal);
+    this.#views.reading.addEventListener("click", (event) => this.#tap(event.target), { signal });
+    this.#views.plot.onPick = (seconds) => this.#hear(seconds);
+    guardLeaving(() => this.precious || (this.key && this.outbox.size), signal);
+    const timer = setInterval(() => this.#refresh(), REFRESH_MS);
+    document.addEventListener("visibilitychange", () => document.hidden || this.#refresh(), { signal });
+    signal.addEventListener("abort", () => {
+      clearInterval(timer);
+      this.#views.plot.onPick = null;
+    });
+  }
+
+  #tap(target) {
+    const word = target.closest("[data-ref]");
+    if (!word || this.marking.stretch(word)) return;
+    this.places.leave();
+    this.marking.select([word]);
+    this.#hear(this.timeline.time(word).start);
+  }
+
+  async #toggle() {
+    if (!this.dock.classList.contains("playing")) {
+      this.#views.reading.scrollIntoView({ block: "nearest" });
+    }
+    await this.player.toggle();
+  }
+
+  #hear(seconds) {
+    this.player.hear(seconds).catch((error) => write(this.alert, explain(error)));
+  }
+
+  #light(seconds) {
+    const word = seconds ? this.timeline?.at(seconds) : null;
+    if (word === this.#lit) return;
+    this.#lit = word;
+    this.#views.light(word, seconds);
+  }
+
+  async #showReport() {
+    const update = await ask("GET", `reviews/${this.id}/views`, { key: this.key });
+    if (this.#closed.signal.aborted) return;
+    this.deselect();
+    this.#views.show(update);
+    this.timeline = new Timeline(this.#views.reading, update.timeline);
+  }
+
+  async #refresh() {
+    const { revision, size } = this.outbox;
+    const { status, reply } = await attempt("GET", `reviews/${this.id}`, { key: this.key });
+    if (this.#closed.signal.aborted) return;
+    if (status === 404) write(this.alert, this.state?.saved ? reply?.error : say("expired"));
+    if (status === 200 && !size && revision === this.outbox.revision) await this.show(reply);
+  }
+
+  #showRefusal(reason) {
+    this.#refused = true;
+    if (!this.#closed.signal.aborted) write(this.alert, say("refused", { reason }));
+  }
+
+  #showSaving() {
+    if (this.#closed.signal.aborted) return;
+    const { size, failure } = this.outbox;
+    const rest = this.#refused ? "not_all_saved" : this.state?.saved ? "saved" : "draft";
+    write(this.root.querySelector(".saving"), say(failure ? "not_all_saved" : size ? "saving" : rest));
+    write(part(this.dock, "unsaved"), failure ? say("retrying", { count: size, reason: failure }) : "");
+  }
+}

@@ -1,0 +1,89 @@
+"""The routes of a desk, which need its key, and of its inbox, which need its hand-in token."""
+
+from starlette.responses import Response
+from starlette.routing import Route
+
+from quran_demo.reviews import exchange, keys
+from quran_demo.reviews.desks import Desk, Inbox
+from quran_demo.reviews.format import Fields, Id, Name, Stored
+from quran_demo.reviews.library import Library
+from quran_demo.web import desk_view, exports, pages
+from quran_demo.web.endpoints import Call, threaded
+from quran_demo.web.updates import Update
+
+_SMALL_BODY = 4096
+
+
+class _Named(Stored):
+    name: Name
+
+
+class _Submitted(Stored):
+    """A draft, and whose recitation it is."""
+
+    id: Id
+    key: Id
+    student: Name
+
+
+class DeskApi:
+    def __init__(self, library: Library) -> None:
+        self._library, self._store = library, library.saved
+
+    def routes(self) -> list[Route]:
+        return [
+            threaded("GET", "/desk", lambda _: pages.page("desk", up="")),
+            threaded("GET", "/storage", lambda _: {"temporary": self._store.disk.temporary}),
+            threaded("POST", "/desks", self._create, _SMALL_BODY),
+            threaded("DELETE", "/desk", self._delete),
+            threaded("GET", "/desk/queue", self._queue),
+            threaded("POST", "/desk/student", self._student, _SMALL_BODY),
+            threaded("GET", "/desk/register", self._register),
+            threaded("POST", "/desk/reviews", self._add, _SMALL_BODY),
+            threaded("POST", "/desk/imports", self._import, exchange.MAX_BYTES),
+            threaded("POST", "/desk/reviews/{id}/key", self._edit_key),
+            threaded("GET", "/inbox", self._inbox),
+            threaded("POST", "/inbox", self._hand_in, _SMALL_BODY),
+        ]
+
+    def _desk(self, call: Call) -> Desk:
+        return Desk(self._store, call.key)
+
+    def _create(self, call: Call) -> Update:
+        return {"key": Desk.create(self._store, call.json(_Named).name).key}
+
+    def _delete(self, call: Call) -> Update:
+        self._desk(call).delete()
+        return {}
+
+    def _queue(self, call: Call) -> Update:
+        desk = self._desk(call)
+        return {"name": desk.name, "token": desk.token} | desk_view.queue(*desk.reviews())
+
+    def _student(self, call: Call) -> Update:
+        return desk_view.student(self._desk(call).reviews()[0], call.json(_Named).name)
+
+    def _register(self, call: Call) -> Response:
+        return Response(exports.register(self._desk(call).reviews()[0]), media_type="text/csv")
+
+    def _add(self, call: Call) -> Update:
+        return self._receive(self._desk(call), call, voice_shared=False)
+
+    def _import(self, call: Call) -> Update:
+        bundle = exchange.load(call.body, call.params.get("name", ""))
+        return {"id": self._desk(call).add(bundle, keys.new())}
+
+    def _edit_key(self, call: Call) -> Update:
+        return {"key": self._desk(call).edit_key(call.params["id"])}
+
+    def _inbox(self, call: Call) -> Update:
+        return {"name": Inbox(self._store, call.key).name, "temporary": self._store.disk.temporary}
+
+    def _hand_in(self, call: Call) -> Update:
+        """Only the student is given this review's link, so it plays their voice."""
+        return self._receive(Inbox(self._store, call.key), call, voice_shared=True)
+
+    def _receive(self, inbox: Inbox, call: Call, voice_shared: bool) -> Update:
+        sent = call.json(_Submitted)
+        fields = Fields(student=sent.student.strip(), voice_shared=voice_shared)
+        return {"id": inbox.add(self._library.unmarked(sent.id, sent.key, fields), sent.key)}

@@ -1,0 +1,105 @@
+"""A review for other places: a chat message, a spreadsheet, a page that stands alone."""
+
+import csv
+import io
+import re
+from base64 import b64encode
+from collections.abc import Iterable
+
+from markupsafe import Markup
+
+from quran_demo.assets import ASSETS
+from quran_demo.quran.text import FONT
+from quran_demo.reviews import places
+from quran_demo.reviews.format import Mark
+from quran_demo.reviews.review import Review
+from quran_demo.reviews.store import Store
+from quran_demo.web import render, review_view
+from quran_demo.web.desk_view import Row
+from quran_demo.web.review_view import Place
+from quran_demo.web.strings import html, say
+from quran_demo.web.visits import visits
+
+_MESSAGE_PLACES = 8
+_STYLES = ("standalone.css", "report.css", "review.css")
+# A spreadsheet would run the first as a formula, and turn the second into a number or a date.
+_NOT_TEXT = re.compile(r"\s*[=+\-@＝＋－＠]|[\t\r\n]|[\d\s:/.,%-]+$")
+
+
+def message(review: Review) -> str:
+    """A few lines for a chat. Only what the teacher marked or accepted is in it."""
+    row, fields = Row(review), review.fields
+    confirmed = [place for place in review_view.listed(review, editor=False) if place.confirmed]
+    more = len(confirmed) - _MESSAGE_PLACES
+    lines = [
+        " · ".join(filter(None, [fields.student, row.recited])),
+        f"*{row.verdict}*" if row.verdict else "",
+        *(f"• {_line(place)}" for place in confirmed[:_MESSAGE_PLACES]),
+        say("message.more", count=more) if more > 0 else "",
+        fields.comment,
+        fields.next_assignment and say("feedback.next", name=review_view.assignment_name(review)),
+        say("disclaimer"),
+    ]
+    return "\n".join(filter(None, lines))
+
+
+def register(reviews: Iterable[Review]) -> bytes:
+    """CSV with a byte-order mark, without which Excel garbles Arabic."""
+    file = io.StringIO()
+    writer = csv.writer(file)
+    writer.writerow(say("register.columns").split("|"))
+    for review in reviews:
+        writer.writerow([f"{review.created:%Y-%m-%d %H:%M}", *map(_cell, _columns(review))])
+    writer.writerows([[], [say("disclaimer")]])
+    return file.getvalue().encode("utf-8-sig")
+
+
+def page(store: Store, review: Review) -> str:
+    """It is made to be passed on, so it holds the recording only if the view link plays it."""
+    report, tints = store.report(review), places.tints(places.places(review))
+    bundle = store.bundle(review, with_audio=bool(review.fields.voice_shared))
+    styles = "".join((ASSETS / "css" / name).read_text(encoding="utf-8") for name in _STYLES)
+    return html(
+        "export",
+        styles=Markup(styles),
+        font=b64encode(FONT.read_bytes()).decode(),
+        summary=Markup(render.summary(report, listed=False)),
+        ayat=[Markup(render.ayah(visit, report, tints=tints).reading) for visit in visits(report)],
+        places=review_view.listed(review, editor=False),
+        editor=False,
+        recording=bundle.audio and b64encode(bundle.audio).decode(),
+        sounds={voice: b64encode(mp3).decode() for voice, mp3 in bundle.voices.items()},
+        **review_view.context(review),
+    )
+
+
+def _line(place: Place) -> str:
+    entry = place.entry
+    if not isinstance(entry, Mark):
+        return f"{place.ayah} {entry.suggestion.message}"
+    category = entry.category and say(f"category.{entry.category}")
+    spoken = entry.voice and say("message.spoken")
+    kind = ", ".join(filter(None, [say(f"mark.{entry.kind}"), category]))
+    return " – ".join(filter(None, [f"{place.ayah} {kind}: {place.quoted}", entry.note, spoken]))
+
+
+def _columns(review: Review) -> list[str | int]:
+    row, fields = Row(review), review.fields
+    confirmed = [place for place in review_view.listed(review, editor=False) if place.confirmed]
+    return [
+        fields.student or "",
+        review.outline.source,
+        round(review.outline.seconds or 0),
+        row.assigned,
+        row.recited,
+        say(f"coverage.{row.coverage}"),
+        review.to_check,
+        "; ".join(map(_line, confirmed)),
+        row.verdict,
+        fields.comment or "",
+        review_view.assignment_name(review),
+    ]
+
+
+def _cell(value: str | int) -> str | int:
+    return f"'{value}" if isinstance(value, str) and _NOT_TEXT.match(value) else value

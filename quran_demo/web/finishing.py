@@ -1,0 +1,20 @@
+"""The end of a take, recorded or uploaded: its result is shown, and held as a draft review."""
+
+from dataclasses import replace
+
+from quran_demo.reviews import reports
+from quran_demo.reviews.drafts import Drafts
+from quran_demo.reviews.errors import FullError
+from quran_demo.take import Take
+from quran_demo.web import updates
+from quran_demo.web.strings import say
+from quran_demo.web.updates import Update
+
+
+def finish(take: Take, mp3: bytes, drafts: Drafts, source: str = "") -> Update:
+    report = replace(take.finish(), source=source)
+    try:
+        review_id, key = drafts.hold(reports.bundle(report, take.evidence(), mp3))
+    except (FullError, OSError):
+        return updates.finished(report) | {"status": say("live.no_draft")}
+    return updates.finished(report, listed=False) | {"draft": {"id": review_id, "key": key}}

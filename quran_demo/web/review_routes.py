@@ -1,0 +1,131 @@
+"""The routes of one review. Its id is enough to read it; every change needs its edit key."""
+
+from http import HTTPStatus
+
+from pydantic import Field
+from starlette.responses import FileResponse, HTMLResponse, Response
+from starlette.routing import Route
+
+from quran_demo import audio
+from quran_demo.quran import passage
+from quran_demo.recognizers.catalogue import CATALOGUE
+from quran_demo.reviews import exchange, keys, sound
+from quran_demo.reviews.correction import correct_passage
+from quran_demo.reviews.errors import NotFoundError
+from quran_demo.reviews.format import Edit, Id, Mark, Stored
+from quran_demo.reviews.library import Library
+from quran_demo.reviews.review import Review
+from quran_demo.reviews.store import Store
+from quran_demo.web import exports, pages, review_view, updates
+from quran_demo.web.endpoints import Call, threaded
+from quran_demo.web.refusal import Refusal
+from quran_demo.web.updates import Update
+
+_SPOKEN_BYTES = 61 * audio.RATE * 2  # the page stops a spoken correction at a minute
+
+
+class _Submitted(Stored):
+    edit: Edit
+    spoken: bytes = Field(default=b"", max_length=_SPOKEN_BYTES)  # a mark's voice, as 16-bit PCM
+    discard: Id | None = None  # the voice that this edit replaces or removes
+
+
+class ReviewApi:
+    def __init__(self, library: Library) -> None:
+        self._library = library
+
+    def routes(self) -> list[Route]:
+        return [
+            threaded("GET", "/review/{id}", lambda _: pages.page("review", up="../")),
+            threaded("POST", "/reviews", self._import, exchange.MAX_BYTES),
+            threaded("GET", "/reviews/{id}", self._state),
+            threaded("DELETE", "/reviews/{id}", self._delete),
+            threaded("DELETE", "/drafts/{id}", self._discard),
+            threaded("GET", "/reviews/{id}/views", self._views),
+            threaded("GET", "/reviews/{id}/sounds/{sound}", self._sound, compress=False),
+            threaded("GET", "/reviews/{id}/exports/{kind}", self._export),
+            threaded("PUT", "/reviews/{id}/changes/{change}", self._change, 2 * _SPOKEN_BYTES),
+            threaded("POST", "/reviews/{id}/passage", self._correct),
+            threaded("POST", "/reviews/{id}/save", self._save),
+        ]
+
+    def _editable(self, call: Call) -> Store:
+        return self._library.editable(call.params["id"], call.key)
+
+    def _open(self, call: Call) -> tuple[Store, Review]:
+        store = self._editable(call) if call.key else self._library.saved
+        return store, store.open(call.params["id"])
+
+    def _state(self, call: Call) -> Update:
+        store, review = self._open(call)
+        saved = self._library.saved
+        facts = {"saved": store is saved, "temporary": saved.disk.temporary}
+        return review_view.state(review, editor=bool(call.key)) | facts
+
+    def _views(self, call: Call) -> Update:
+        store, review = self._open(call)
+        report = store.report(review)
+        family = CATALOGUE[report.model].family if report.model in CATALOGUE else ""
+        return updates.finished(report, listed=False) | {"model": report.model, "family": family}
+
+    def _sound(self, call: Call) -> Response:
+        """An audio element sends no key. The recording's own id is told to editors only."""
+        review_id, name = call.params["id"], call.params["sound"]
+        store = self._library.saved if self._library.saved.has(review_id) else self._library.drafts
+        review = store.open(review_id)
+        if name == review_view.SHARED_SOUND and store is self._library.saved:
+            name = review.audio if review.audio and review.fields.voice_shared else ""
+        if not store.sound(review_id, name).exists():
+            raise NotFoundError
+        return FileResponse(store.sound(review_id, name), media_type="audio/mpeg")
+
+    def _export(self, call: Call) -> Update | Response:
+        store, review = self._open(call)
+        match call.params["kind"]:
+            case "message":
+                return {"text": exports.message(review)}
+            case "csv":
+                return Response(exports.register([review]), media_type="text/csv")
+            case "html":
+                return HTMLResponse(exports.page(store, review))
+            case "json":
+                bundle = store.bundle(review, bool(call.key or review.fields.voice_shared))
+                return Response(exchange.dump(bundle), media_type="application/json")
+        raise NotFoundError
+
+    def _change(self, call: Call) -> Update:
+        store, review_id, sent = self._editable(call), call.params["id"], call.json(_Submitted)
+        if len(sent.spoken) % 2:
+            raise Refusal(HTTPStatus.BAD_REQUEST, "malformed")
+        if sent.spoken and isinstance(sent.edit, Mark) and sent.edit.voice:
+            mp3 = sound.compress([audio.from_pcm(sent.spoken)])
+            store.add_sound(review_id, sent.edit.voice, mp3)
+        store.change(review_id, call.params["change"], [sent.edit])
+        if sent.discard:
+            store.discard_voice(review_id, sent.discard)
+        return self._state(call)
+
+    def _correct(self, call: Call) -> Update:
+        store, typed = self._editable(call), call.params.get("passage", "").strip()
+        correct_passage(store, call.params["id"], passage.parse(typed) if typed else None)
+        return self._state(call)
+
+    def _save(self, call: Call) -> Update:
+        self._library.save(call.params["id"], call.key, call.params.get("voice") == "true")
+        return self._state(call)
+
+    def _delete(self, call: Call) -> Update:
+        self._editable(call).delete(call.params["id"])
+        return {}
+
+    def _discard(self, call: Call) -> Update:
+        """The visitor has left. A review that was saved meanwhile stays."""
+        if self._editable(call) is self._library.drafts:
+            self._library.drafts.delete(call.params["id"])
+        return {}
+
+    def _import(self, call: Call) -> Update:
+        review_id, key = keys.new(), keys.new()
+        bundle = exchange.load(call.body, call.params.get("name", ""))
+        self._library.saved.put(review_id, bundle, key)
+        return {"id": review_id, "key": key}

@@ -1,0 +1,106 @@
+"""A review as the browser shows it: its places, its verdict, and the facts that scripts need."""
+
+import hashlib
+from dataclasses import dataclass
+from typing import Any
+
+from quran_demo.errors import PassageError
+from quran_demo.quran import passage, text
+from quran_demo.quran.passage import Passage
+from quran_demo.reviews import places
+from quran_demo.reviews.format import Decision, Mark
+from quran_demo.reviews.review import Review, identity
+from quran_demo.web import render
+from quran_demo.web.strings import html
+from quran_demo.web.updates import Update
+
+SHARED_SOUND = "shared"  # names the recording for the view link, for as long as it is shared
+_QUOTED_WORDS = 4
+
+
+@dataclass(frozen=True)
+class Place:
+    """A mark or a suggestion, with what is needed to list it."""
+
+    entry: Mark | Decision
+
+    @property
+    def mark(self) -> Mark | None:
+        return self.entry if isinstance(self.entry, Mark) else None
+
+    @property
+    def id(self) -> str:
+        return self.entry.id if isinstance(self.entry, Mark) else identity(self.entry.suggestion)
+
+    @property
+    def start(self) -> float | None:
+        return places.subject(self.entry).start
+
+    @property
+    def ayah(self) -> str:
+        return text.ayah(places.subject(self.entry).ref).ref
+
+    @property
+    def quoted(self) -> str:
+        words = places.words(places.subject(self.entry))
+        shown = " ".join(map(text.spelling, words[:_QUOTED_WORDS]))
+        return shown + " …" * (len(words) > _QUOTED_WORDS)
+
+    @property
+    def note(self) -> bool:
+        return isinstance(self.entry, Decision) and self.entry.note
+
+    @property
+    def dismissed(self) -> bool:
+        return isinstance(self.entry, Decision) and self.entry.decision == "dismissed"
+
+    @property
+    def confirmed(self) -> bool:
+        return isinstance(self.entry, Mark) or self.entry.decision == "accepted"
+
+
+def listed(review: Review, editor: bool) -> list[Place]:
+    """Only an editor sees what was dismissed."""
+    found = map(Place, places.places(review))
+    return [place for place in found if editor or not place.dismissed]
+
+
+def state(review: Review, editor: bool) -> Update:
+    shown = listed(review, editor)
+    shared = SHARED_SOUND if review.audio and review.fields.voice_shared else None
+    return {
+        "editor": editor,
+        "report": hashlib.sha256(review.outline.model_dump_json().encode()).hexdigest(),
+        "passage": review.outline.passage or "",
+        "sound": review.audio if editor else shared,
+        "fields": review.fields.model_dump(exclude={"op"}),
+        "places": [{"id": place.id, "edit": place.entry.model_dump()} for place in shown],
+        "tints": places.tints(places.places(review)),
+        "list": html("places", places=shown, editor=editor, sounds=None, **context(review)),
+        "feedback": html("feedback", **context(review)),
+    }
+
+
+def context(review: Review) -> dict[str, Any]:
+    assigned = assignment(review)
+    return {
+        "review": review,
+        "assigned": assigned,
+        "assigned_name": assignment_name(review),
+        "place": render.place,
+        "clock": render.clock,
+        "isolated": render.isolated,
+    }
+
+
+def assignment(review: Review) -> Passage | None:
+    """The next assignment is free text, which may name a passage."""
+    try:
+        return passage.parse(review.fields.next_assignment or "")
+    except PassageError:
+        return None
+
+
+def assignment_name(review: Review) -> str:
+    assigned = assignment(review)
+    return render.span(assigned) if assigned else review.fields.next_assignment or ""
