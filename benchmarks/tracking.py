@@ -46,9 +46,8 @@ def main() -> None:
         readings.lawful(readings.passage_from(ayah, 2), rng) for ayah in rng.sample(text.AYAT, 200)
     )
     times = [1000 * _locating(_tokens(reading.units)) for reading in starts]
-    print(
-        f"to locate: median {median(times):.1f} ms, 95th percentile {quantiles(times, n=20)[-1]:.1f} ms"
-    )
+    slow = quantiles(times, n=20)[-1]
+    print(f"to locate: median {median(times):.1f} ms, 95th percentile {slow:.1f} ms")
 
     clean = readings.lawful(readings.passage_from(text.ayah("2:1"), 200), rng)
     noisy = readings.noisy(clean, 0.1, sorted(set(clean.units)), rng)
@@ -60,7 +59,8 @@ def main() -> None:
             )
             print(
                 f"{name}, {'a live report for each chunk' if live else 'following and judging'}: "
-                f"{1000 * long / 3600:.2f} ms an audio second; 60 minutes cost {long / short:.1f} times 6"
+                f"{1000 * long / 3600:.2f} ms an audio second; "
+                f"60 minutes cost {long / short:.1f} times 6"
             )
 
 

@@ -20,7 +20,7 @@ import numpy as np
 from numpy.typing import NDArray
 from tqdm import tqdm
 
-from quran_demo.audio import RATE
+from quran_demo.audio import RATE, Samples
 from quran_demo.quran import script, text
 from quran_demo.quran.passage import Passage
 from quran_demo.recognizers.builtin import Builtin
@@ -30,7 +30,7 @@ from training import labels
 from training.clips import Clip
 from training.corpus import Row
 
-_FRAME = RATE // 100
+FRAME = RATE // 100
 _LONGEST = 14.0  # seconds; longer stretches are cut between two words
 _MOST_ERRORS = 0.4  # of a stretch's units; above it the text is not what was said
 _WORD_ERRORS = 0.7
@@ -79,8 +79,7 @@ def _relabelled(row: Row, clip: Clip, model: Builtin) -> Iterator[Clip]:
     )
     take.feed(samples)
     report = take.finish()
-    frames = samples[: len(samples) // _FRAME * _FRAME].reshape(-1, _FRAME)
-    levels = 10 * np.log10(np.convolve(np.square(frames).mean(1), np.ones(3) / 3, "same") + 1e-10)
+    levels = loudness(samples)
     starts = [token.start or 0.0 for token in report.tokens]
     for words in _stretches(report):
         sounds = [sound for word in words for sound in word.sounds]
@@ -91,6 +90,12 @@ def _relabelled(row: Row, clip: Clip, model: Builtin) -> Iterator[Clip]:
             start, stop = _edges(levels, starts, first, min(last, len(starts) - 1))
             cuts = [(at, count) for at, count in _cuts(words, levels, starts) if start < at < stop]
             yield replace(clip, start=start, stop=stop, units=units, cuts=cuts)
+
+
+def loudness(samples: Samples) -> NDArray[np.float64]:
+    """Decibels, a hundred times a second."""
+    frames = samples[: len(samples) // FRAME * FRAME].reshape(-1, FRAME)
+    return 10 * np.log10(np.convolve(np.square(frames).mean(1), np.ones(3) / 3, "same") + 1e-10)
 
 
 def _errors(words: list[Word]) -> float:
@@ -121,16 +126,16 @@ def _edges(
     """The samples around these tokens: up to a silence, or else to the next token's letter."""
     silent = np.flatnonzero(levels < np.percentile(levels, 90) - 28)
     opening, closing = int(starts[first] * 100), int(starts[last] * 100)
-    start = _onset(levels, starts, first) if first else 0
-    stop = _onset(levels, starts, last + 1) if last + 1 < len(starts) else len(levels)
+    start = onset(levels, starts, first) if first else 0
+    stop = onset(levels, starts, last + 1) if last + 1 < len(starts) else len(levels)
 
     before, after = silent[silent < opening - 35], silent[silent > closing + 25]
     if len(before) and before[-1] > (starts[first - 1] * 100 if first else 0):
         start = int(before[-1])
-    return start * _FRAME, int(min([stop, *after[:1]])) * _FRAME
+    return start * FRAME, int(min([stop, *after[:1]])) * FRAME
 
 
-def _onset(levels: NDArray[np.float64], starts: list[float], token: int) -> int:
+def onset(levels: NDArray[np.float64], starts: list[float], token: int) -> int:
     """A token fires in its vowel. Its consonant is the dip in loudness just before."""
     spike = min(int(starts[token] * 100), len(levels) - 1)
     earliest = min(max(spike - 22, int(starts[token - 1] * 100) + 4), spike)
@@ -147,7 +152,7 @@ def _cuts(
         for sound in word.sounds:
             syllable = len(sound.expected) == 2 and sound.expected[1] in script.SHORT_VOWELS
             if syllable and right and sound.op == "same" and token < len(starts):
-                yield _onset(levels, starts, token) * _FRAME, count
+                yield onset(levels, starts, token) * FRAME, count
             right = sound.op == "same"
             count += bool(sound.expected)
             token += bool(sound.heard)

@@ -30,7 +30,6 @@ _READING = MoshafAttributes(
     madd_aared_len=4,
     madd_alleen_len=4,
     sakt_iwaja="sakt",
-    sakt_marqdena="sakt",
     sakt_maleeyah="sakt",
 )
 _OTHER_ROUTES = {

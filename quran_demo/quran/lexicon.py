@@ -36,7 +36,7 @@ _LIN = re.compile(r"([وي])\1\1+(?![وي\u064e-\u0650])")
 _FINAL_DOUBLE = re.compile(r"([^اۥۦ])\1+(?=ڇ?$)")
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, slots=True, eq=False)
 class Form:
     """One way to say a word."""
 

@@ -11,7 +11,7 @@ from quran_demo.errors import PassageError
 from quran_demo.quran import text
 from quran_demo.quran.text import AYAT, MUSHAF, SURAHS, Ayah
 
-_LONGEST_INPUT = 200
+_LONGEST_INPUT = 80
 _EXAMPLES = "Try 2:1-5, 2:285-3:4, al-baqarah 1-5, page 582 or juz 30."
 _DIVISION = re.compile(r"(?:(page|pg|p|(?:ال)?صفحه)|juz|juzz|para|(?:ال)?جز) ?(\d+)(?:-(\d+))?")
 _NUMBERS = re.compile(r"(\d+)(?:[: ](\d+))?(?:-(\d+)(?::(\d+))?)?")
@@ -42,7 +42,7 @@ class Passage:
 
 
 def parse(typed: str) -> Passage:
-    plain = _plain(typed[:_LONGEST_INPUT])
+    plain = _plain(typed) if len(typed) <= _LONGEST_INPUT else ""
     if match := _DIVISION.fullmatch(plain):
         passage = _division("page" if match[1] else "juz", int(match[2]), int(match[3] or match[2]))
     elif match := _NUMBERS.fullmatch(plain):

@@ -17,7 +17,7 @@ _REPLAY = 48  # symbols that are heard again when a new place is proposed
 _YOUNG = 128  # a passage shorter than this may still be a similar one, and is replayed whole
 _POOR_GAIN = 9.0  # nats gained over the last 16 symbols, below which the place is in doubt
 _RIVAL = 7.0  # places within this many nats of the best are kept
-_MOST_PLACES = 36  # the refrain of ar-Rahman occurs 31 times
+MOST_PLACES = 36  # the refrain of ar-Rahman occurs 31 times
 _BLOCK = 4  # words are taken up in blocks, so that the trellis changes less often
 
 # The first ayah is always there to compete with the basmala as an opening.
@@ -31,13 +31,14 @@ class Point(NamedTuple):
     """Where the path is at one heard symbol."""
 
     state: int
+    word: int | None
     cost: float
 
-    @property
-    def word(self) -> int | None:
-        """None outside the text, and for a stray sound between two words."""
-        stray = self.state == OUTSIDE or not self.state % (1 << OFFSET_BITS)
-        return None if stray else self.state >> OFFSET_BITS
+
+def _word_of(state: int) -> int | None:
+    """None outside the text, and for a stray sound between two words."""
+    stray = state == OUTSIDE or not state % (1 << OFFSET_BITS)
+    return None if stray else state >> OFFSET_BITS
 
 
 class Follower:
@@ -93,7 +94,7 @@ class Follower:
             )
             if cell is None or known:
                 break
-            points.append(Point(state, nats(cell)))
+            points.append(Point(state, _word_of(state), nats(cell)))
             state = cell & OUTSIDE
         return points[::-1]
 
@@ -135,7 +136,7 @@ class Follower:
         )
         index = self._prices.index
         for length in (16, 40) if doubt else (40,) if age < _YOUNG else ():
-            ends = index.propose("".join(self._symbols[-length:]), _MOST_PLACES, self._declared)
+            ends = index.propose("".join(self._symbols[-length:]), MOST_PLACES, self._declared)
             yield from _around(ends, replay // 4, 6)
         if (doubt or age < _REPLAY) and (opening := self._since_formula()):
             yield from _around(index.openings(opening, 12), 0, 4 + len(opening) // 4)
@@ -166,7 +167,7 @@ class Follower:
         words = column.trellis.words
         elsewhere = (words < WORD_COUNT) & (abs(words - (self._cursor or -100) + 10) > 34)
         limit = min(nats(int(endings.min())), nats(column.outside)) + _RIVAL
-        ranked = np.flatnonzero(elsewhere)[np.argsort(endings[elsewhere])[: 3 * _MOST_PLACES]]
+        ranked = np.flatnonzero(elsewhere)[np.argsort(endings[elsewhere])[: 3 * MOST_PLACES]]
         return [words.item(at) for at in ranked if nats(endings.item(at)) < limit]
 
 
@@ -182,7 +183,7 @@ def best_places(
     """Every stretch of the text that these symbols fit about as well as `own`, best first."""
     ends = [
         end
-        for end in prices.index.propose(symbols, _MOST_PLACES, declared)
+        for end in prices.index.propose(symbols, MOST_PLACES, declared)
         if abs(end - own[-1]) > 3
     ]
     if not ends:
@@ -197,7 +198,7 @@ def best_places(
     for ending in (cell for cell in endings if nats(cell) <= nats(endings[0]) + margin):
         state, words = ending & OUTSIDE, []
         for column in reversed(columns[1:]):
-            words.append(Point(state, 0).word)
+            words.append(_word_of(state))
             state = (column.cell(state) or 0) & OUTSIDE
         visited = [word for word in words if word is not None]
         place = range(min(visited, default=0), max(visited, default=-1) + 1)

@@ -1,5 +1,6 @@
 """The whole text as one string of symbols: where a stretch may come from, and how usual it is."""
 
+import re
 from collections.abc import Sequence
 
 import numpy as np
@@ -21,7 +22,8 @@ class Index:
         self.inventory = lexicon.alphabet.inventory
         self._table = {ord(symbol): code for code, symbol in enumerate(self.inventory)}
         self._size = 5 if lexicon.alphabet.name == "phonemes" else 4
-        codes = self.encode("".join(lexicon.usual))
+        self._text = "".join(lexicon.usual)
+        codes = self.encode(self._text)
         self._word_starts = np.cumsum([0, *map(len, lexicon.usual)])[:-1]
         grams = self._grams(codes, self._size)
         self._order = np.argsort(grams)
@@ -62,6 +64,13 @@ class Index:
             query, starts, scorer=Indel.normalized_similarity, limit=most, score_cutoff=0.6
         )
         return [AYAT[index].words.start for _, score, index in found if score >= found[0][1] - 0.12]
+
+    def occurrences(self, symbols: str) -> list[int]:
+        """The words at which exactly these symbols start, if they run well into the next word."""
+        starts = np.array([found.start() for found in re.finditer(symbols, self._text)], np.int64)
+        words = self._word_starts.searchsorted(starts).clip(max=len(self._word_starts) - 2)
+        spanning = self._word_starts[words + 1] + 2 <= starts + len(symbols)
+        return list(words[(self._word_starts[words] == starts) & spanning].tolist())
 
     def _grams(self, codes: NDArray[np.uint8], size: int) -> NDArray[np.int32]:
         count = max(len(codes) - size + 1, 0)

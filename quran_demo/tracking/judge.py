@@ -218,8 +218,11 @@ def _beside(amounts: list[int], at: int, reach: int) -> int:
 def _noise(step: Step, found: list[Slip]) -> int:
     if isinstance(step, Match):
         return min(sum(slip.noise for slip in found), 3)
-    if isinstance(step, Gap):
-        return 1
+    if isinstance(step, Gap):  # a model may lose a word, but hardly a whole ayah
+        return (
+            step.words.start != text.ayah_at(step.words.start).words.start
+            or step.words.stop != text.ayah_at(step.words[-1]).words.stop
+        )
     return 0 if step.formula else 1 + (step.size > 3)
 
 

@@ -11,7 +11,7 @@ from quran_demo.tracking import diff
 from quran_demo.tracking.matching import Match
 from quran_demo.tracking.transcript import Transcript
 
-_NEIGHBOURS = 60  # tokens before a word from which its pace is taken
+_BEHIND, AHEAD = 48, 4  # tokens around the end of a word from which its pace is taken
 _FEWEST_SYLLABLES = 2
 
 
@@ -23,7 +23,7 @@ def measure(match: Match, heard: Transcript) -> list[Madd]:
     ):
         return []
     last = heard.owners[match.stop - 1]
-    pace = _pace(heard.tokens[max(last - _NEIGHBOURS, 0) : last + 8])
+    pace = _pace(heard.tokens[max(last - _BEHIND, 0) : last + AHEAD])
     madds, position = [], match.start
     for expected, said in diff.pairs(PHONEMES, match.form.text, raw):
         letter, position = position - 1, position + len(PHONEMES.reduce(said))
@@ -45,13 +45,10 @@ def _held(heard: Transcript, letter: int, following: int) -> float | None:
 
 
 def _pace(tokens: list[Token]) -> float | None:
-    beats = [
-        two.start - one.start
-        for one, two in pairwise(tokens)
-        if one.start is not None and two.start is not None and _short(one) and _short(two)
-    ]
+    starts = [token.start if _short(token.text) else None for token in tokens]
+    beats = [two - one for one, two in pairwise(starts) if one is not None and two is not None]
     return median(beats) if len(beats) >= _FEWEST_SYLLABLES else None
 
 
-def _short(token: Token) -> bool:
-    return len(token.text) == 2 and token.text[1] in script.SHORT_VOWELS
+def _short(unit: str) -> bool:
+    return len(unit) == 2 and unit[1] in script.SHORT_VOWELS

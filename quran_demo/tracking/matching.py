@@ -1,6 +1,7 @@
 """Match each visit of a stretch with the lawful form that is nearest to what was heard."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field
+from functools import lru_cache
 
 from rapidfuzz.distance import Levenshtein
 
@@ -11,6 +12,7 @@ from quran_demo.tracking import visits as visiting
 from quran_demo.tracking.transcript import Transcript
 from quran_demo.tracking.visits import Stretch, Visit
 
+REMEMBERED = 512  # results of each kind that a take keeps; more than the longest ayah has words
 CRUMB = 2  # symbols: too few to be a word
 _SHIFTS = (0, 1, -1, 2, -2, 3, -3)
 _PAUSE = 0.12  # seconds of silence
@@ -26,7 +28,7 @@ class Match:
     word: int
     said: str
     form: Form
-    lawful: tuple[Form, ...]
+    lawful: tuple[Form, ...] = field(compare=False)
     last: bool  # of an ayah, or before a restart or a pause
     cut_short: bool  # the start or the end of the form, where the reciter began or broke off
 
@@ -49,6 +51,10 @@ Step = Match | Gap | Visit
 class Matcher:
     def __init__(self, lexicon: Lexicon, heard: Transcript) -> None:
         self._lexicon, self._heard = lexicon, heard
+        # The live view goes over the same few words at every chunk.
+        self._edits = lru_cache(REMEMBERED)(self._count_edits)
+        self._recut = lru_cache(REMEMBERED)(self._best_cut)
+        self._match = lru_cache(REMEMBERED)(self._best_match)
 
     def steps(self, stretch: Stretch) -> list[Step]:
         """Matches, gaps and asides in the order in which they happened."""
@@ -59,11 +65,14 @@ class Matcher:
         last, furthest = None, stretch.words[0]
         for visit in visits:
             if visit.word is None:
-                steps.append(replace(visit, formula=visit.formula or self._formula(visit)))
+                steps.append(visit._replace(formula=visit.formula or self._formula(visit)))
                 continue
             if visit.word > furthest + 1:
                 steps.append(Gap(visit.start, range(furthest + 1, visit.word)))
-            last = self._match(visit, visit.word, last, closes=next(following) <= visit.word)
+            opens = last is None or last.word >= visit.word
+            starts = None if last is None else opens or last.form.stops
+            closes = next(following) <= visit.word
+            last = self._match(visit, visit.word, opens, starts, closes, self._paused(visit.stop))
             steps.append(last)
             furthest = max(furthest, visit.word)
         return steps
@@ -71,7 +80,7 @@ class Matcher:
     def _said(self, visit: Visit) -> str:
         return self._heard.said(visit.start, visit.stop)
 
-    def _edits(self, visit: Visit) -> int:
+    def _count_edits(self, visit: Visit) -> int:
         if visit.word is None:
             return visit.size
         return visiting.distance(self._lexicon, visit.word, self._said(visit))
@@ -87,11 +96,15 @@ class Matcher:
                 if whole and len(said) - len(found := max(whole, key=len)) > 1:
                     start += said.index(found)
                     stop = start + len(found)
-            result += [
-                Visit(visit.start, start),
-                replace(visit, start=start, stop=stop),
-                Visit(stop, visit.stop),
-            ]
+            result += (
+                [
+                    Visit(visit.start, start),
+                    visit._replace(start=start, stop=stop),
+                    Visit(stop, visit.stop),
+                ]
+                if stop - start < visit.size
+                else [visit]
+            )
         return visiting.merged([*result, *visits[1:][-1:]])
 
     def _doubted(self, visits: list[Visit]) -> list[Visit]:
@@ -108,14 +121,16 @@ class Matcher:
         """The path passes freely between a word's forms, so its edges can be a little off."""
         visits = list(visits)
         for at in range(len(visits) - 1):
-            left, right = visits[at : at + 2]
-            if left.formula or right.formula or self._misfit((left, right)) == (0, False):
-                continue
-            edges = range(left.start + (not left.stray), right.stop + right.stray)
-            cuts = (left.stop + shift for shift in _SHIFTS if left.stop + shift in edges)
-            pairs = ((replace(left, stop=edge), replace(right, start=edge)) for edge in cuts)
-            visits[at : at + 2] = min(pairs, key=self._misfit)
+            visits[at : at + 2] = self._recut(visits[at], visits[at + 1])
         return visiting.merged(visits)
+
+    def _best_cut(self, left: Visit, right: Visit) -> tuple[Visit, Visit]:
+        if left.formula or right.formula or self._misfit((left, right)) == (0, False):
+            return left, right
+        edges = range(left.start + (not left.stray), right.stop + right.stray)
+        cuts = (left.stop + shift for shift in _SHIFTS if left.stop + shift in edges)
+        pairs = ((left._replace(stop=edge), right._replace(start=edge)) for edge in cuts)
+        return min(pairs, key=self._misfit, default=(left, right))
 
     def _misfit(self, pair: tuple[Visit, Visit]) -> tuple[float, bool]:
         """A sound that fits nothing is better left stray, and a token is better left whole."""
@@ -150,10 +165,10 @@ class Matcher:
             one_word = max(off_before, off_after) > 1 and after.word == before.word + 1
             if visit.size <= (5 if one_word else CRUMB):
                 if off_after > off_before:
-                    result[at + 1] = replace(after, start=visit.start)
+                    result[at + 1] = after._replace(start=visit.start)
                 else:
-                    result[at - 1] = replace(before, stop=visit.stop)
-                result[at] = replace(visit, stop=visit.start)
+                    result[at - 1] = before._replace(stop=visit.stop)
+                result[at] = visit._replace(stop=visit.start)
         return visiting.merged(result)
 
     def _formula(self, visit: Visit) -> Formula | None:
@@ -165,24 +180,31 @@ class Matcher:
                 return name
         return None
 
-    def _match(self, visit: Visit, word: int, last: Match | None, closes: bool) -> Match:
-        """`closes`: the reciter went back or finished after this word."""
+    def _best_match(
+        self,
+        visit: Visit,
+        word: int,
+        opens: bool,
+        starts: bool | None,
+        closes: bool,
+        paused: bool | None,
+    ) -> Match:
+        """The word `opens` or `closes` a run of words. It `starts` a breath; None in the first."""
         said, ayah = self._said(visit), text.ayah_at(word).words
-        opens = last is None or last.word >= word
+
         stops = closes or word == ayah[-1]
         lawful = self._lexicon.forms(word)
-        paused = self._paused(visit.stop)
         if not stops and paused is False:
             lawful = tuple(form for form in lawful if not form.stops)
-        starts = opens or last is None or last.form.stops
+
         # Junctions are never graded, but the diff should show the one that the text has.
-        shown = [form for form in lawful if _opens_so(form, lawful[0], starts, last)] or lawful
+        shown = [form for form in lawful if _opens_so(form, lawful[0], starts)] or lawful
         form = min(
             shown,
             key=lambda form: (
                 Levenshtein.distance(form.symbols, said),
                 form.stops != stops,
-                form.starts != starts,
+                form.starts == (starts is False),
             ),
         )
         whole = (lawful[0].symbols, form.symbols)
@@ -205,9 +227,9 @@ class Matcher:
         return token.pause >= _PAUSE or token.start - last.start >= _SLOW
 
 
-def _opens_so(form: Form, joined: Form, starts: bool, last: Match | None) -> bool:
+def _opens_so(form: Form, joined: Form, starts: bool | None) -> bool:
     """A take cannot open in mid-join, and a word cannot undo a merger that the last one began."""
-    if last is None:
+    if starts is None:
         return form.starts
     merges = joined.symbols[0] == joined.symbols[1:2] == form.symbols[0]
     return starts or not (form.starts and merges)

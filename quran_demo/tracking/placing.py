@@ -6,8 +6,9 @@ from functools import lru_cache
 from quran_demo.quran import text
 from quran_demo.quran.text import AYAT
 from quran_demo.report import Status
+from quran_demo.tracking import relabelling
 from quran_demo.tracking import visits as visiting
-from quran_demo.tracking.follower import Point, best_places
+from quran_demo.tracking.follower import MOST_PLACES, Point, best_places
 from quran_demo.tracking.thresholds import Thresholds
 from quran_demo.tracking.transcript import Transcript
 from quran_demo.tracking.trellis import Prices
@@ -36,23 +37,40 @@ class Placer:
 
     def place(self, path: list[Point], offset: int, ended: bool) -> Placement:
         """`path` starts at symbol `offset`."""
-        visits = visiting.jumping_late(visiting.cut(path, offset), self._lexicon)
-        visits = visiting.skipping_whole_ayat(visits, self._lexicon)
-        visits = visiting.dissolved(visits, self._detours(visits))
+        visits = visiting.cut(path, offset)
+        if len(runs := visiting.runs(visits)) > 1:
+            visits = relabelling.likeliest(visits, self._lexicon, self._declared, whole=not offset)
+            visits = visiting.dissolved(visits, self._detours(visits))
+        elif offset and not ended and runs and runs[0].visits == visits:
+            return Placement("placed", visits, [])  # simply going on
         evidence = [
             (stretch, self._evidence(stretch, path, offset))
             for stretch in visiting.stretches(visits, self._declared)
         ]
-        if self._only_quotes(evidence, visits):
-            visits = visiting.dissolved(visits, [stretch for stretch, _ in evidence])
+        quoted = self._only_quotes(evidence, visits)
         visits = visiting.dissolved(
-            visits, [s for s, nats in evidence if not self._enough(s, nats)]
+            visits, [s for s, nats in evidence if quoted or not self._enough(s, nats)]
         )
         visits = visiting.dissolved(visits, self._overhangs(visits, ended))
         visits, candidates = self._settled(self._widened(visits, ended), offset)
         if not offset and not candidates:
             visits = self._lone_basmala(visits)
+            candidates = self._brief(visits)
         return Placement(self._status(visits, candidates), visits, candidates)
+
+    def _brief(self, visits: list[Visit]) -> list[str]:
+        """Too little to be evidence, but exactly two words or more of several ayat."""
+        said = [visit for visit in visits if not visit.formula]
+        if len(said) != 1 or not said[0].stray or said[0].size >= self._thresholds.too_short:
+            return []
+        words = self._prices.index.occurrences(self._heard.said(said[0].start, said[0].stop))
+        openings = [word for word in words if word == text.ayah_at(word).words.start]
+        refs = list(
+            dict.fromkeys(
+                text.ayah_at(word).ref for word in (openings if len(openings) > 1 else words)
+            )
+        )
+        return refs if 1 < len(refs) <= MOST_PLACES else []
 
     def _status(self, visits: list[Visit], candidates: list[str]) -> Status:
         if any(visit.word is not None for visit in visits):
@@ -99,7 +117,11 @@ class Placer:
         return before - path[stretch.stop - offset - 1].cost
 
     def _enough(self, stretch: Stretch, evidence: float) -> bool:
-        return stretch.holds_whole_ayah or evidence >= self._thresholds.fragment_evidence
+        limits = self._thresholds
+        for_its_length = min(
+            limits.fragment_fit / 2 * (stretch.stop - stretch.start), limits.solid_evidence
+        )
+        return stretch.holds_whole_ayah or evidence >= max(limits.fragment_evidence, for_its_length)
 
     def _only_quotes(self, evidence: list[tuple[Stretch, float]], visits: list[Visit]) -> bool:
         """A prayer borrows phrases. A short recitation fits one place from end to end."""
@@ -151,7 +173,9 @@ class Placer:
         candidates: list[str] = []
         found = visiting.stretches(visits, self._declared)
         for at, stretch in enumerate(found):
-            if stretch.start == offset > 0 or self._follows(found[max(at - 3, 0) : at], stretch):
+            resumed = any(self._follows([stretch], later) for later in found[at + 2 : at + 3])
+            known = resumed or self._follows(found[max(at - 3, 0) : at], stretch)
+            if known or stretch.start == offset > 0:
                 continue
             places = self._places_of(stretch)
             leading = [

@@ -1,24 +1,26 @@
 """Turn the rulings on a take's stretches into its report: what was repaired, and what was not."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import replace
-
+from functools import lru_cache
 
 from rapidfuzz.distance import Levenshtein
 
 from quran_demo.quran import script, text
 from quran_demo.quran.alphabet import PHONEMES
 from quran_demo.quran.lexicon import Lexicon
-from quran_demo.report import Aside, Finding, Report, Word
+from quran_demo.report import Aside, Finding, Report, Verdict, Word
 from quran_demo.tracking import diff, madd
 from quran_demo.tracking import visits as visiting
 from quran_demo.tracking.judge import Charge, Judge, Ruling
-from quran_demo.tracking.matching import Match, Matcher
+from quran_demo.tracking.matching import REMEMBERED, Match, Matcher
 from quran_demo.tracking.placing import Placement
 from quran_demo.tracking.thresholds import Thresholds
 from quran_demo.tracking.transcript import Transcript
 from quran_demo.tracking.visits import Stretch, Visit
 
+_SEPARATED = re.compile(f"(?<![{script.LONG_VOWELS}])([{script.LONG_VOWELS}])\\1\\1(?!\\1)")
 _HESITATION = 4.0  # seconds of silence inside an ayah; twice as long between ayat
 
 
@@ -33,6 +35,7 @@ class Reviewer:
     ) -> None:
         self._lexicon, self._thresholds, self._heard = lexicon, thresholds, heard
         self._judge, self._matcher, self._declared = judge, Matcher(lexicon, heard), declared
+        self._word = lru_cache(REMEMBERED)(self._entry)
 
     def report(self, placement: Placement) -> Report:
         stretches = visiting.stretches(placement.visits, self._declared)
@@ -124,21 +127,28 @@ class Reviewer:
 
     def _entries(self, rulings: list[Ruling]) -> tuple[list[Word], list[Aside]]:
         words: list[Word] = []
-        asides, alphabet = [], self._lexicon.alphabet
-        for ruling in rulings:
-            if not isinstance(step := ruling.step, Match | Visit):
-                continue
-            raw, times = (
-                self._heard.raw(step.start, step.stop),
-                self._heard.times(step.start, step.stop),
-            )
-            if isinstance(step, Visit):
+        asides, heard = [], self._heard
+        for step, verdict in ((ruling.step, ruling.verdict) for ruling in rulings):
+            if isinstance(step, Match):
+                # An entry is final once the tokens that its pace is taken from have all been heard.
+                final = heard.owners[step.stop - 1] + madd.AHEAD < len(heard.tokens)
+                words.append((self._word if final else self._entry)(step, verdict))
+            elif isinstance(step, Visit):
+                raw, times = heard.raw(step.start, step.stop), heard.times(step.start, step.stop)
                 asides.append(Aside(step.formula or "other", raw, *times, before=len(words)))
-                continue
-            sounds = list(diff.sounds(alphabet, step.form.text, raw))
-            madds = madd.measure(step, self._heard) if alphabet is PHONEMES else []
-            words.append(Word(text.word_ref(step.word), *times, ruling.verdict, sounds, madds))
         return words, asides
+
+    def _entry(self, match: Match, verdict: Verdict) -> Word:
+        heard, alphabet = self._heard, self._lexicon.alphabet
+        sounds = diff.sounds(alphabet, match.form.text, heard.raw(match.start, match.stop))
+        madds = madd.measure(match, heard) if alphabet is PHONEMES else []
+        return Word(
+            text.word_ref(match.word),
+            *heard.times(match.start, match.stop),
+            verdict,
+            list(sounds),
+            madds,
+        )
 
     def _finding(self, charge: Charge, outcome: str = "") -> Finding:
         first, last = (
@@ -168,21 +178,19 @@ class Reviewer:
                 yield Finding("route", ref, *times, f"{message}, not al-Shatibiyyah", ref)
 
     def _short_separated(self, match: Match) -> bool:
-        if not (self._thresholds.writes_lengths and match.exact):
+        """Its token says two counts and, if there is audio, so does the clock."""
+        if not (
+            self._thresholds.writes_lengths and match.exact and _SEPARATED.search(match.form.text)
+        ):
+            return False
+        pairs = diff.pairs(PHONEMES, match.form.text, self._heard.raw(match.start, match.stop))
+        if not any(_SEPARATED.fullmatch(expected) and len(said) == 2 for expected, said in pairs):
             return False
         counts = [
             m.counts for m in madd.measure(match, self._heard) if m.kind == script.SEPARATED.name
         ]
-        raw = self._heard.raw(match.start, match.stop)
         stopped = any(form.stops and form.symbols == match.said for form in match.lawful)
-        return (
-            (bool(counts) or not stopped)
-            and max(counts, default=2) < 3
-            and any(
-                expected and script.madd_rule(expected) is script.SEPARATED and len(said) == 2
-                for expected, said in diff.pairs(PHONEMES, match.form.text, raw)
-            )
-        )
+        return max(counts) < 3 if counts else not stopped
 
 
 def _kinds(ruling: Ruling) -> set[str]:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import accumulate
 from typing import Literal
 
@@ -37,6 +38,7 @@ class Slip:
 _UNGRADED = Slip(None, noise=0)
 
 
+@lru_cache(maxsize=4096)
 def slips(match: Match, raw: str, lengths: bool) -> list[Slip]:
     """`raw` is the word as the model wrote it; `lengths` whether its madd lengths mean anything."""
     found = [_named(match, *block) for block in _blocks(match.form.symbols, match.said)]

@@ -22,7 +22,10 @@ from quran_demo.tracking.thresholds import Thresholds
 from quran_demo.tracking.transcript import Transcript
 from quran_demo.tracking.trellis import Prices
 
-_RECENT = 300  # symbols that the live report covers at least
+_YOUNG = (
+    300  # symbols: until then the live report is of the whole take, which twins may still share
+)
+_RECENT = 48  # symbols that it covers at least after that
 _LONGEST_AYAH = 1500  # symbols, with room for restarts
 _BUILDING = Lock()
 
@@ -65,9 +68,10 @@ class Tracker:
 
     def live(self) -> Report:
         """The recent end of the take, from the start of an ayah. Provisional; no tokens."""
-        earliest = max(len(self._heard.symbols) - _RECENT - _LONGEST_AYAH, 0)
+        count = len(self._heard.symbols)
+        earliest = max(count - _RECENT - _LONGEST_AYAH, 0)
         path = self._follower.path(earliest)
-        start = _ayah_start(path, max(len(path) - _RECENT, 0))
+        start = _ayah_start(path, len(path) - _RECENT) if count > _YOUNG else 0
         return self._reviewer.report(
             self._placer.place(path[start:], earliest + start, ended=False)
         )

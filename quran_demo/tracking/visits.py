@@ -1,8 +1,9 @@
 """Cut a path into visits to words, and group the visits into stretches of the text."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, replace
-from itertools import pairwise
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
 
 from rapidfuzz.distance import Levenshtein
 
@@ -13,11 +14,10 @@ from quran_demo.report import Formula
 from quran_demo.tracking.follower import Point
 
 MOST_SKIPPED_AYAT = 3  # a longer move forward is a new passage
-_FARTHEST_RESTART = 150  # words
+FARTHEST_RESTART = 150  # words
 
 
-@dataclass(frozen=True, slots=True)
-class Visit:
+class Visit(NamedTuple):
     """Heard symbols `start` to `stop`: a word of the Qur'an, a formula, or stray sounds."""
 
     start: int
@@ -48,11 +48,11 @@ class Stretch:
     def stop(self) -> int:
         return self.visits[-1].stop
 
-    @property
+    @cached_property
     def words(self) -> list[int]:
         return [visit.word for visit in self.visits if visit.word is not None]
 
-    @property
+    @cached_property
     def span(self) -> range:
         return range(min(self.words), max(self.words) + 1)
 
@@ -69,7 +69,7 @@ class Stretch:
         """The same visits at an identical place."""
         shift = first - self.span.start
         return Stretch(
-            [v if v.word is None else replace(v, word=v.word + shift) for v in self.visits]
+            [v if v.word is None else v._replace(word=v.word + shift) for v in self.visits]
         )
 
 
@@ -96,7 +96,7 @@ def merged(visits: list[Visit]) -> list[Visit]:
             and visit.word is None
             and (result[-1].word, result[-1].formula) == (None, visit.formula)
         ):
-            result[-1] = replace(result[-1], stop=visit.stop)
+            result[-1] = result[-1]._replace(stop=visit.stop)
         else:
             result.append(visit)
     return result
@@ -104,6 +104,8 @@ def merged(visits: list[Visit]) -> list[Visit]:
 
 def dissolved(visits: list[Visit], doomed: list[Stretch]) -> list[Visit]:
     """The visits with some stretches' words turned into stray sounds."""
+    if not doomed:
+        return visits
     gone = {visit for stretch in doomed for visit in stretch.visits if visit.word is not None}
     return merged([Visit(v.start, v.stop) if v in gone else v for v in visits])
 
@@ -127,45 +129,13 @@ def same_word(lexicon: Lexicon, first: int, second: int) -> bool:
     return lexicon.forms(first)[-1].symbols == lexicon.forms(second)[-1].symbols
 
 
-def jumping_late(visits: list[Visit], lexicon: Lexicon) -> list[Visit]:
-    """Where two places share words, the reciter was still at the old one while saying them."""
-    result, last = [], None
-    for visit in visits:
-        if visit.formula:
-            last = None
-        elif visit.word is not None:
-            ahead = last is not None and not last - _FARTHEST_RESTART <= visit.word <= last + 1
-            if last is not None and ahead and same_word(lexicon, last + 1, visit.word):
-                visit = replace(visit, word=last + 1)
-            last = visit.word
-        result.append(visit)
-    return result
-
-
-def skipping_whole_ayat(visits: list[Visit], lexicon: Lexicon) -> list[Visit]:
-    """When two ayat open alike, their first words belong to the one that was recited."""
-    result = list(visits)
-    for at, (before, visit) in enumerate(pairwise(visits), 1):
-        if before.word is None or visit.word is None or visit.word <= before.word + 1:
-            continue
-        begun, opening = text.ayah_at(before.word).words.start, text.ayah_at(visit.word).words.start
-        count = visit.word - opening
-        said = [earlier.word for earlier in visits[max(at - count, 0) : at]]
-        alike = all(same_word(lexicon, begun + i, opening + i) for i in range(count))
-        if said == list(range(begun, begun + count)) and alike:
-            result[at - count : at] = (
-                Stretch(visits[at - count : at]).moved_to(opening).visits if count else []
-            )
-    return result
-
-
 def is_near(last: int, word: int, declared: range) -> bool:
     """Whether going from `last` to `word` stays in one passage."""
     if word == last + 1 or (last in declared and word in declared):
         return True
     before, after = text.ayah_at(last), text.ayah_at(word)
     if word <= last:
-        return last - word <= _FARTHEST_RESTART and before.surah == after.surah
+        return last - word <= FARTHEST_RESTART and before.surah == after.surah
     return before.surah == after.surah and after.number - before.number - 1 <= MOST_SKIPPED_AYAT
 
 
