@@ -1,0 +1,46 @@
+"""What a user installs, and what a Space reads."""
+
+import json
+import os
+import re
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+from tests import synthetic
+from tests.conftest import require
+
+ROOT = Path(__file__).parents[1]
+
+
+def test_an_install_from_git_runs_outside_the_checkout(tmp_path):
+    require(shutil.which("git") and (ROOT / ".git").exists(), "needs a git checkout")
+    site = tmp_path / "site"
+    install = ["install", "-q", "--no-deps", "--no-build-isolation", "--target", site]
+    subprocess.run([sys.executable, "-m", "pip", *install, f"git+{ROOT.as_uri()}"], check=True)
+    tracked = subprocess.check_output(
+        ["git", "ls-tree", "-r", "--name-only", "HEAD:assets"], cwd=ROOT, text=True
+    )
+    assert all((site / "quran_demo/_assets" / name).is_file() for name in tracked.split())
+
+    def run(*arguments):
+        environment = os.environ | {"PYTHONPATH": str(site)}
+        return subprocess.check_output(
+            [sys.executable, *arguments], cwd=tmp_path, env=environment, text=True
+        )
+
+    assert run("-c", "from quran_demo.assets import ASSETS; print(ASSETS)").startswith(str(site))
+    report = run(site / "bin/quran-demo", "analyze", synthetic.CLIP, "--model", "builtin", "--json")
+    assert json.loads(report)["ayat"] == [synthetic.AYAH]
+
+
+def test_the_space_runs_the_gradio_that_is_required():
+    declared = re.search(r"^sdk_version: (\S+)$", (ROOT / "README.md").read_text("utf-8"), re.M)
+    assert f"gradio=={declared[1]}" in (ROOT / "requirements.txt").read_text().split()
+
+
+def test_links_in_the_docs_lead_somewhere():
+    for page in [ROOT / "README.md", *ROOT.glob("docs/*.md")]:
+        for target in re.findall(r"\]\((?!http|#)([^)#]+)", page.read_text("utf-8")):
+            assert (page.parent / target).exists(), f"{page.name}: {target}"
