@@ -4,6 +4,7 @@ import { Problem, say } from "./strings.js";
 
 const TRY_AGAIN = [408, 502, 503, 504];
 const TIMEOUT_MS = 30_000;
+const SLOWEST_BYTES_PER_MS = 8; // a spoken correction must get through on a poor connection
 const RETRY_MS = 700;
 
 export const sleep = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
@@ -77,7 +78,9 @@ function send(method, path, { query = {}, key, json, body, ...options }) {
 /** The status is 0 when no whole answer came. */
 export async function attempt(method, path, options = {}) {
   try {
-    const response = await send(method, path, { signal: AbortSignal.timeout(TIMEOUT_MS), ...options });
+    const sending = JSON.stringify(options.json ?? "").length / SLOWEST_BYTES_PER_MS;
+    const signal = AbortSignal.timeout(TIMEOUT_MS + Math.round(sending));
+    const response = await send(method, path, { signal, ...options });
     const reply = await (response.ok ? response.json() : response.json().catch(() => null));
     return { status: response.status, reply };
   } catch {

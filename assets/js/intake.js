@@ -39,7 +39,7 @@ export class Intake {
     this.#form.addEventListener("change", ({ target }) => {
       if (target.name === "passage") offer(target.list, target.value);
     });
-    guardLeaving(() => this.busy);
+    guardLeaving(() => this.busy || this.#in("staged").length);
   }
 
   get busy() {

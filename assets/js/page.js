@@ -3,6 +3,7 @@ import { Bar } from "./bar.js";
 import { addQuranFont, part } from "./dom.js";
 import { HandIn } from "./hand-in.js";
 import { deskLink, secret } from "./links.js";
+import { loadPlotly } from "./plot.js";
 import { Recitation } from "./recitation.js";
 import { Result } from "./result.js";
 import { explain, learn, say } from "./strings.js";
@@ -12,6 +13,7 @@ import { Views } from "./views.js";
 export function mount(element, strings) {
   learn(strings);
   addQuranFont();
+  loadPlotly(); // now, so that it does not load in the middle of a take
   part(document, "desk-link").href = deskLink();
 
   const bar = new Bar(element);

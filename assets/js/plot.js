@@ -9,21 +9,33 @@ const GREEN = "#12a071";
 const VIOLET = "#9a6fe0";
 const CONFIG = { displayModeBar: false, responsive: true, showTips: false };
 
+let loading;
+
 /** Loaded apart from the page, so that neither recording nor the other views wait for it. */
-const plotly = new Promise((resolve) => {
-  const src = new URL("plotly.js", import.meta.url);
-  const onload = () => resolve(window.Plotly);
-  document.head.append(Object.assign(document.createElement("script"), { src, onload }));
-});
+export const loadPlotly = () =>
+  (loading ??= new Promise((resolve) => {
+    const src = new URL("plotly.js", import.meta.url);
+    const onload = () => resolve(window.Plotly);
+    document.head.append(Object.assign(document.createElement("script"), { src, onload }));
+  }));
+
+const inSight = (element) =>
+  new Promise((resolve) => {
+    const seen = (entries) => entries.some((entry) => entry.isIntersecting) && resolve();
+    new IntersectionObserver(seen).observe(element);
+  });
 
 export class Plot {
   #element;
+  #plotly;
   #scores = [];
   /** Gets the time of a point that was tapped. */
   onPick = null;
 
   constructor(element) {
     this.#element = element;
+    // Plotly is most of a shared link's bytes, and many readers never scroll to it.
+    this.#plotly = loading ?? inSight(element).then(loadPlotly);
   }
 
   async clear() {
@@ -33,7 +45,7 @@ export class Plot {
 
   /** Tokens are final and are added. Scores are provisional and replace the recent ones. */
   async extend(tokens, scores) {
-    const Plotly = await plotly;
+    const Plotly = await this.#plotly;
     const { x, y, text } = columns(tokens);
     const end = Math.max(LIVE_SECONDS, (x.at(-1) ?? 0) + 1);
     Plotly.extendTraces(this.#element, { x: [x], y: [y], text: [text] }, [0], LIVE_POINTS);
@@ -53,10 +65,10 @@ export class Plot {
   }
 
   /** A line at the moment being played, or none. */
-  async cursor(x) {
+  cursor(x) {
     const line = { type: "line", x0: x, x1: x, yref: "paper", y0: 0, y1: 1, line: { color: INK } };
-    const Plotly = await plotly;
-    if (this.#element.data) Plotly.relayout(this.#element, { shapes: x === null ? [] : [line] });
+    const shapes = x === null ? [] : [line];
+    if (this.#element.data) window.Plotly.relayout(this.#element, { shapes });
   }
 
   async #draw(tokens, scores, range) {
@@ -64,7 +76,7 @@ export class Plot {
       trace(tokens, say("confidence"), { color: GREEN, symbol: "circle" }),
       trace(scores, say("score"), { color: VIOLET, symbol: "diamond-open" }),
     ];
-    (await plotly).react(this.#element, traces, layout(range, scores.length > 0), CONFIG);
+    (await this.#plotly).react(this.#element, traces, layout(range, scores.length > 0), CONFIG);
     this.#element.removeAllListeners("plotly_click");
     this.#element.on("plotly_click", ({ points }) => this.onPick?.(points[0].x));
   }

@@ -8,13 +8,12 @@ from collections.abc import Iterable
 
 from markupsafe import Markup
 
-from quran_demo.assets import ASSETS
 from quran_demo.quran.text import FONT
 from quran_demo.reviews import places
 from quran_demo.reviews.format import Mark
 from quran_demo.reviews.review import Review
 from quran_demo.reviews.store import Store
-from quran_demo.web import render, review_view
+from quran_demo.web import render, review_view, static
 from quran_demo.web.desk_view import Row
 from quran_demo.web.review_view import Place
 from quran_demo.web.strings import html, say
@@ -58,10 +57,9 @@ def page(store: Store, review: Review) -> str:
     """It is made to be passed on, so it holds the recording only if the view link plays it."""
     report, tints = store.report(review), places.tints(places.places(review))
     bundle = store.bundle(review, with_audio=bool(review.fields.voice_shared))
-    styles = "".join((ASSETS / "css" / name).read_text(encoding="utf-8") for name in _STYLES)
     return html(
         "export",
-        styles=Markup(styles),
+        styles=static.styles(*_STYLES),
         font=b64encode(FONT.read_bytes()).decode(),
         summary=Markup(render.summary(report, listed=False)),
         ayat=[Markup(render.ayah(visit, report, tints=tints).reading) for visit in visits(report)],

@@ -1,5 +1,6 @@
 """A take that arrives from a microphone, chunk by chunk, over a network that may repeat itself."""
 
+import weakref
 from contextlib import closing
 from http import HTTPStatus
 from threading import Lock
@@ -22,6 +23,8 @@ class LiveTake:
         self._max_seconds = max_seconds
         self._drafts = drafts
         self._sound = Encoder()
+        # Not in `close`, which can run while a request is still writing.
+        weakref.finalize(self, self._sound.close)
         self._view = LiveView()
         self._received = 0  # samples
         self._answered: tuple[int, int, bool] | None = None
@@ -42,7 +45,6 @@ class LiveTake:
             return self._answer
 
     def close(self) -> None:
-        """The sound's nameless file goes with this object, once no request is writing to it."""
         self._take = None
 
     def _feed(self, take: Take, samples: audio.Samples, last: bool) -> Update:

@@ -6,6 +6,7 @@ from functools import cache
 from importlib.resources import files
 from pathlib import Path
 
+from markupsafe import Markup
 from starlette.requests import Request
 from starlette.responses import Response
 
@@ -26,6 +27,11 @@ _TYPES = {".css": "text/css", ".js": "text/javascript", ".ttf": "font/ttf"}
 def version() -> str:
     """Part of each file's address, so that a cached copy is never stale."""
     return hashlib.sha256(b"".join(path.read_bytes() for path in _FILES.values())).hexdigest()[:12]
+
+
+def styles(*names: str) -> Markup:
+    """Style sheets as one text, to put inside a page."""
+    return Markup("".join(_FILES[name].read_text(encoding="utf-8") for name in names))
 
 
 def respond(request: Request) -> Response:

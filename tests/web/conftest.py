@@ -56,11 +56,14 @@ def launch(data):
 
         def start(limits=None, **more):
             page, options = server.prepare(limits or Limits())
-            page.launch(
+            _, address, _ = page.launch(
                 server_name="127.0.0.1", prevent_thread_lock=True, quiet=True, **options, **more
             )
             stack.callback(page.close, verbose=False)
-            return f"http://127.0.0.1:{page.server_port}"
+            if page.node_process:  # `close` leaves it running
+                stack.callback(page.node_process.wait)
+                stack.callback(page.node_process.kill)
+            return address.rstrip("/")
 
         yield start
 
