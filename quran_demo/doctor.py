@@ -14,6 +14,7 @@ from quran_demo.commands import download_bar
 from quran_demo.errors import QuranDemoError
 from quran_demo.recognizers import catalogue, hashes
 from quran_demo.recognizers.base import Model, drain
+from quran_demo.recognizers.zipformer import Zipformer
 from quran_demo.take import analyze_file
 
 Line = tuple[Literal["ok", "warning", "FAILED", "not run"], str]
@@ -83,8 +84,22 @@ def _extras(model: Model[Any]) -> Iterator[Line]:
         yield "ok", "Pronunciation head: it loads and runs."
     if model.head_problem:
         yield "warning", f"Pronunciation head: there will be no scores. {model.head_problem}"
+    if isinstance(model, Zipformer):
+        yield _graph(model)
     if model.family == "zipformer" and not model.phoneme_table:
         yield "warning", "The model's own phoneme table is absent, so its spellings are unknown."
+
+
+def _graph(model: Zipformer) -> Line:
+    if model.rewrite_problem:
+        return "warning", (
+            f"Graph: the original is in use ({model.rewrite_problem}). "
+            "It is slower, and runs one reciter at a time on each core."
+        )
+    return (
+        "ok",
+        f"Graph: the rewritten one is in use, and agrees with the original ({model.rewrites}).",
+    )
 
 
 def _speed(model: Model[Any]) -> Line:

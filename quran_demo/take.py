@@ -14,8 +14,9 @@ from quran_demo.pronunciation import Scorer
 from quran_demo.quran import script
 from quran_demo.quran.alphabet import PHONEMES, TEXT
 from quran_demo.quran.passage import Passage
-from quran_demo.recognizers.base import Model, drain
+from quran_demo.recognizers.base import Model
 from quran_demo.recognizers.ctc import GreedyDecoder
+from quran_demo.recognizers.scheduler import SHARED, Priority
 from quran_demo.report import Report
 from quran_demo.tokens import Token
 from quran_demo.tracking import thresholds
@@ -32,9 +33,11 @@ FAMILIES = {
 
 
 class Take:
-    def __init__(self, model: Model[Any], passage: Passage | None = None) -> None:
+    def __init__(
+        self, model: Model[Any], passage: Passage | None = None, priority: Priority = Priority.LIVE
+    ) -> None:
         alphabet, limits = FAMILIES[model.family]
-        self._model, self._stream = model, model.open()
+        self._model, self._stream, self._priority = model, model.open(), priority
         self._decoder = GreedyDecoder(model.units, model.blank)
         self._posteriors = Posteriors(
             [
@@ -78,7 +81,7 @@ class Take:
 
     def _decode(self) -> list[Token]:
         tokens = []
-        for frames in drain(self._model, self._stream):
+        for frames in SHARED.drain(self._model, self._stream, self._priority):
             self._posteriors.add(frames.log_probs)
             tokens += self._track(self._decoder.push(frames))
             if self._scorer:
@@ -117,7 +120,7 @@ def hear_file(
 ) -> Take:
     """A take that is ready to finish. `progress` gets the fraction done, if the file tells it."""
     total = audio.duration(path) if progress else None
-    take = Take(model, passage)
+    take = Take(model, passage, Priority.UPLOAD)
     for samples in audio.stream(path):
         take.feed(samples)
         if progress and total:

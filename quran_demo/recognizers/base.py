@@ -82,14 +82,16 @@ class Model(Protocol[S]):
     phoneme_table: Path | None  # the reference that the model was trained on, if it has its own
     head: Head | None  # scores pronunciation; only the FastConformers have one
     head_problem: str | None  # why a model that should have a head has none
+    streaming: bool  # whether a step is a short window, and not a whole stretch
+    largest_batch: int  # the most streams that are worth stepping together
 
     def open(self) -> S: ...
 
     def step(self, streams: Sequence[S]) -> list[Frames]:
         """Run the next window of each stream. All must be ready.
 
-        A stream's result never depends on the others. A batched run of an int8 graph would share
-        its scales between visitors, so the models run their streams one at a time.
+        A stream's result never depends on the others. An exported int8 graph shares its scales
+        across a batch, so only a rewritten one is batched. If a batch fails, no stream has moved.
         """
 
 
@@ -98,19 +100,19 @@ def drain(model: Model[S], stream: S) -> Iterator[Frames]:
         yield from model.step([stream])
 
 
-def session(graph: Path) -> onnxruntime.InferenceSession:
+def session(graph: Path | bytes) -> onnxruntime.InferenceSession:
     """One thread a call: visitors run side by side, and int8 results vary with thread count."""
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = options.inter_op_num_threads = 1
     return onnxruntime.InferenceSession(graph, options, providers=["CPUExecutionProvider"])
 
 
-def empty_states(inputs: Sequence[onnxruntime.NodeArg]) -> States:
-    """Zeros for each of a graph's inputs, with a batch of one on the symbolic axis."""
+def empty_states(inputs: Sequence[onnxruntime.NodeArg], batch: int = 1) -> States:
+    """Zeros for each of a graph's inputs, with the batch on the symbolic axis."""
     types = {"tensor(float)": np.float32, "tensor(int64)": np.int64}
     return {
         state.name: np.zeros(
-            [n if isinstance(n, int) else 1 for n in state.shape], types[state.type]
+            [n if isinstance(n, int) else batch for n in state.shape], types[state.type]
         )
         for state in inputs
     }

@@ -47,6 +47,8 @@ class Builtin:
     phoneme_table: Path | None = None
     head: Head | None = None
     head_problem: str | None = None
+    streaming = True
+    largest_batch = 1
 
     def __init__(self, graph: Path = GRAPH) -> None:
         self._session = session(graph)

@@ -127,6 +127,6 @@ def _build(entry: Entry, settings: Settings, progress: Progress | None) -> Model
     files, graph = fetch(entry.name, progress), entry.graph(settings)
     source = Source(entry.repo, settings.folder)
     if entry.family == "zipformer":
-        return zipformer.load(entry.name, graph, files, source)
+        return zipformer.load(entry.name, graph, files, source, settings.graph == "rewritten")
     kind = fastconformer.Streaming if entry.streaming else fastconformer.WholeClip
     return kind.load(entry.name, graph, files, source, settings.cmvn)

@@ -68,6 +68,8 @@ class LiveStream:
 class FastConformer(ABC, Generic[S]):
     family: Family = "fastconformer"
     phoneme_table: Path | None = None
+    streaming = False
+    largest_batch = 1
     caches: ClassVar[dict[str, str]] = {}  # for each cache input, the output that replaces it
 
     def __init__(self, name: str, graph: Path, pieces: Sequence[str], cmvn: Cmvn | None) -> None:
@@ -117,6 +119,7 @@ class FastConformer(ABC, Generic[S]):
 
 
 class Streaming(FastConformer[LiveStream]):
+    streaming = True
     caches: ClassVar = {
         "cache_last_channel": "cache_last_channel_next",
         "cache_last_time": "cache_last_time_next",

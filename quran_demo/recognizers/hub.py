@@ -60,9 +60,8 @@ class Source:
                 if self.folder
                 else f"Fetch it again: hf download {self.repo} {name} --force-download"
             )
-            cause = str(error).strip().partition("\n")[0].rstrip(".") or type(error).__name__
             raise ModelError(
-                f"{name} is damaged or is not the expected file ({cause}). {cure}"
+                f"{name} is damaged or is not the expected file ({first_line(error)}). {cure}"
             ) from error
 
     def _local(self, names: Sequence[str]) -> dict[str, Path]:
@@ -168,3 +167,8 @@ def _bar(report: Progress, start: int, end: int, total: int) -> type[Any]:
             """Xet downloads give their speed here."""
 
     return Bar
+
+
+def first_line(error: Exception) -> str:
+    """A library's error, short enough to quote inside a sentence."""
+    return str(error).strip().partition("\n")[0].rstrip(".") or type(error).__name__

@@ -12,6 +12,7 @@ class Settings:
     folder: Path | None  # holds the hub's files under their own names, in place of the hub
     precision: str  # of the graph's weights
     cmvn: str  # the kind of recording that the FastConformer's features are normalised for
+    graph: str  # whether a Zipformer's graph is rewritten for speed, or run as it was published
 
     @classmethod
     def from_environment(cls) -> "Settings":
@@ -20,6 +21,7 @@ class Settings:
             Path(folder).expanduser() if folder else None,
             _choice("QURAN_DEMO_PRECISION", "int8", "fp32"),
             _choice("QURAN_DEMO_CMVN", "phone", "studio"),
+            _choice("QURAN_DEMO_GRAPH", "rewritten", "original"),
         )
 
 

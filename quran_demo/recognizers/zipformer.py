@@ -5,22 +5,15 @@ from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
+from numpy.typing import NDArray
 
 from quran_demo.audio import RATE, Samples
 from quran_demo.errors import ModelError
-from quran_demo.recognizers.base import (
-    Family,
-    Frames,
-    Head,
-    States,
-    check_names,
-    empty_states,
-    session,
-    step_times,
-    warm_up,
-)
+from quran_demo.recognizers.base import Family, Frames, Head, step_times, warm_up
 from quran_demo.recognizers.features import FRAME_SECONDS, kaldi_fbank
 from quran_demo.recognizers.hub import Source
+from quran_demo.recognizers.rewriting.store import Choice, choose
+from quran_demo.recognizers.runner import Caches, Runner
 
 TOKENS = "tokens.txt"
 UNITS = "phoneme_units.json"
@@ -28,12 +21,13 @@ TABLE = "ordered_quran_phonemes.json"
 
 _BLANK = "<blank>"
 _TAIL_SECONDS = 1.05
+_LARGEST_BATCH = 8  # a larger one is no cheaper for each stream, and its callers wait longer
 
 
 class ZipformerStream:
-    def __init__(self, window: int, states: States) -> None:
+    def __init__(self, window: int, caches: Caches) -> None:
         self.features = kaldi_fbank()
-        self.states = states
+        self.caches = caches
         self.steps = 0
         self._window = window
 
@@ -53,42 +47,48 @@ class Zipformer:
     family: Family = "zipformer"
     head: Head | None = None
     head_problem: str | None = None
+    streaming = True
 
-    def __init__(self, name: str, graph: Path, units: Sequence[str], table: Path | None) -> None:
+    def __init__(self, name: str, graph: Choice, units: Sequence[str], table: Path | None) -> None:
         self.name, self.units, self.phoneme_table = name, units, table
         self.blank = units.index(_BLANK)
-        self._session = session(graph)
-        inputs = self._session.get_inputs()
-        self._states = [state for state in inputs if state.name != "x"]
-        self._outputs = ["log_probs", *(f"new_{state.name}" for state in self._states)]
-        check_names(inputs, ["x"])
-        check_names(self._session.get_outputs(), self._outputs)
-        facts = self._session.get_modelmeta().custom_metadata_map
-        self._window, self._hop = int(facts["T"]), int(facts["decode_chunk_len"])
+        self.rewrites, self.rewrite_problem = graph.runner.rewrites, graph.problem
+        self.largest_batch = 1 if graph.problem else _LARGEST_BATCH
+        self._runner = graph.runner
 
     def open(self) -> ZipformerStream:
-        return ZipformerStream(self._window, empty_states(self._states))
+        return ZipformerStream(self._runner.window, self._runner.empty())
 
     def step(self, streams: Sequence[ZipformerStream]) -> list[Frames]:
-        return [self._step(stream) for stream in streams]
+        results = []
+        for first in range(0, len(streams), self.largest_batch):
+            batch = streams[first : first + self.largest_batch]
+            windows = [stream.features.peek(self._runner.window) for stream in batch]
+            results += self._runner.run(windows, [stream.caches for stream in batch])
+        return [self._advance(each, *result) for each, result in zip(streams, results, strict=True)]
 
-    def _step(self, stream: ZipformerStream) -> Frames:
-        feed = {"x": stream.features.peek(self._window)[None]}
-        (log_probs,), *states = self._session.run(self._outputs, feed | stream.states)
-        times = step_times(stream.steps, len(log_probs), self._hop * FRAME_SECONDS)
-        stream.states = dict(zip(stream.states, states, strict=True))
-        stream.features.drop(self._hop)
+    def _advance(
+        self, stream: ZipformerStream, log_probs: NDArray[np.float32], caches: Caches
+    ) -> Frames:
+        times = step_times(stream.steps, len(log_probs), self._runner.hop * FRAME_SECONDS)
+        stream.caches = caches
+        stream.features.drop(self._runner.hop)
         stream.steps += 1
         return Frames(log_probs, times)
 
 
-def load(name: str, graph: str, files: dict[str, Path], source: Source) -> Zipformer:
+def original(graph: Path) -> Choice:
+    return Choice(Runner(graph), "QURAN_DEMO_GRAPH asks for it")
+
+
+def load(name: str, graph: str, files: dict[str, Path], source: Source, rewrite: bool) -> Zipformer:
     units = _units(files, source)
     if TABLE in files:
         with source.reading(TABLE):
             json.loads(files[TABLE].read_bytes())
     with source.reading(graph):
-        model = Zipformer(name, files[graph], units, files.get(TABLE))
+        choice = choose(files[graph]) if rewrite else original(files[graph])
+        model = Zipformer(name, choice, units, files.get(TABLE))
         warm_up(model)
     return model
 

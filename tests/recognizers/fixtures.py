@@ -1,26 +1,23 @@
 """Stand-ins for the gated models. pyproject.toml loads this as a plugin for every test."""
 
-import hashlib
 import os
-import subprocess
-import sys
 from importlib.util import find_spec
-from pathlib import Path
 from threading import Thread
 
 import pytest
 from huggingface_hub import constants
 
+from benchmarks import twins
 from quran_demo import audio
 from quran_demo.recognizers import catalogue
+from quran_demo.recognizers.rewriting import store
 from tests.conftest import require
 from tests.recognizers.standin_hub import TOKEN, Hub
-
-CACHE = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "quran-demo-tests"
 
 
 def pytest_configure(config):
     config.addinivalue_line("markers", "real_weights: runs the gated models; only when named by -m")
+    store.FOLDER = twins.CACHE / "graphs"
 
 
 def pytest_collection_modifyitems(config, items):
@@ -30,16 +27,10 @@ def pytest_collection_modifyitems(config, items):
 
 @pytest.fixture(scope="session")
 def zipformer_twin():
-    """The twin's graph. It is slow to export, so it is kept until its generator changes."""
-    generator = Path(__file__).with_name("zipformer_twin.py")
-    graph = CACHE / f"zipformer-{hashlib.sha256(generator.read_bytes()).hexdigest()[:16]}.onnx"
-    if not graph.exists():
-        require(find_spec("zipformer"), "needs: pip install --no-deps zipformer==0.1.3")
-        CACHE.mkdir(parents=True, exist_ok=True)
-        partial = graph.with_suffix(f".{os.getpid()}.onnx")
-        subprocess.run([sys.executable, "-W", "ignore", generator, partial], check=True)
-        partial.replace(graph)
-    return graph
+    """The narrow twin's graph."""
+    present = twins.path("narrow").exists() or find_spec("zipformer")
+    require(present, f"needs: pip install --no-deps {twins.EXPORTER}")
+    return twins.build("narrow")
 
 
 @pytest.fixture(scope="session")

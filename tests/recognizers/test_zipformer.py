@@ -8,17 +8,28 @@ import pytest
 
 from quran_demo import audio
 from quran_demo.recognizers import zipformer
+from quran_demo.recognizers.rewriting import store
 from tests.conftest import require
 from tests.recognizers.listening import assert_same, spikes, steps_of, tokens_of
 
 GRAPH = "zipformer_p_arabic_v3.int8.onnx"
 
 
+def twin(folder, choose):
+    units = zipformer.read_tokens(folder / "tokens.txt")
+    return zipformer.Zipformer("twin", choose(folder / GRAPH), units, None)
+
+
 @pytest.fixture(scope="module")
 def model(zipformer_dir):
-    return zipformer.Zipformer(
-        "twin", zipformer_dir / GRAPH, zipformer.read_tokens(zipformer_dir / "tokens.txt"), None
-    )
+    rewritten = twin(zipformer_dir, store.choose)
+    assert rewritten.rewrite_problem is None
+    return rewritten
+
+
+@pytest.fixture(scope="module")
+def original(zipformer_dir):
+    return twin(zipformer_dir, zipformer.original)
 
 
 @pytest.fixture(scope="module")
@@ -47,7 +58,7 @@ def test_twin_has_the_real_interface(zipformer_twin, shared):
 
 
 @pytest.mark.parametrize("source", ["everyayah", "tlog", "retasy"])
-def test_tokens_and_times_equal_sherpa_onnx(model, sherpa, shared, source):
+def test_the_original_graphs_tokens_and_times_equal_sherpa_onnx(original, sherpa, shared, source):
     clips = map(json.loads, (shared / "eval/clips.jsonl").read_text().splitlines())
     # Longer than the left context, so that every cache fills and turns over.
     clip = next(c for c in clips if c["source"] == source and 7 < c["seconds"] < 15)
@@ -58,7 +69,7 @@ def test_tokens_and_times_equal_sherpa_onnx(model, sherpa, shared, source):
     while sherpa.is_ready(stream):
         sherpa.decode_stream(stream)
 
-    tokens = tokens_of(model, steps_of(model, samples))
+    tokens = tokens_of(original, steps_of(original, samples))
 
     assert len(tokens) > 5 * clip["seconds"] and len({t.text for t in tokens}) > 10
     assert [t.text for t in tokens] == sherpa.tokens(stream)
@@ -71,7 +82,9 @@ def test_result_is_the_same_however_samples_arrive(model, basmalah, sizes):
     assert_same(steps_of(model, samples, sizes), steps_of(model, samples))
 
 
-def test_batch_mates_change_nothing(model, basmalah):
+@pytest.mark.parametrize("graph", ["model", "original"])
+def test_batch_mates_change_nothing(graph, request, basmalah):
+    model = request.getfixturevalue(graph)
     samples = basmalah[:32000]
     noise = np.random.default_rng(0).uniform(-1, 1, len(samples)).astype(np.float32)
     streams = [model.open() for _ in range(3)]

@@ -1,7 +1,7 @@
-"""Export a narrow random-weight Zipformer2 through the model's own published exporter.
+"""Export a random-weight Zipformer2 through the model's own published exporter.
 
 It has the real graph's 16 layers, 99 inputs, window and metadata. Run it as its own process,
-`python zipformer_twin.py TARGET`, since it replaces modules that it does not need.
+`python zipformer_twin.py narrow|full TARGET`, since it replaces modules that it does not need.
 """
 
 import sys
@@ -14,6 +14,21 @@ import torch
 from onnxruntime.quantization import QuantType, quantize_dynamic
 
 UNITS, BLANK = 251, 250
+WIDTHS = {
+    "narrow": {
+        "encoder_dim": "16,32,32,48,32,32",
+        "encoder_unmasked_dim": "16,16,16,16,16,16",
+        "feedforward_dim": "32,32,32,32,32,32",
+        "num_heads": "1,1,1,2,1,1",
+    },
+    "full": {
+        "encoder_dim": "192,256,384,512,384,256",
+        "encoder_unmasked_dim": "192,192,256,256,256,192",
+        "feedforward_dim": "512,768,1024,1536,1024,768",
+        "num_heads": "4,4,4,8,4,4",
+    },
+}
+JITTER = {"narrow": 0.1, "full": 0.025}  # a wider layer sums more of it
 TRAINING_ONLY = (
     "atdataset",
     "kaldialign",
@@ -25,17 +40,13 @@ TRAINING_ONLY = (
 )
 
 
-def random_model():
+def random_model(size):
     from zipformer.modules.model import AsrModel
 
     model = AsrModel(
         num_encoder_layers="2,2,3,4,3,2",
         downsampling_factor="1,2,4,8,4,2",
         cnn_module_kernel="31,31,15,15,15,31",
-        encoder_dim="16,32,32,48,32,32",
-        encoder_unmasked_dim="16,16,16,16,16,16",
-        feedforward_dim="32,32,32,32,32,32",
-        num_heads="1,1,1,2,1,1",
         query_head_dim="32",
         value_head_dim="12",
         pos_head_dim="4",
@@ -47,10 +58,11 @@ def random_model():
         use_transducer=False,
         vocab_size=UNITS,
         blank_id=BLANK,
+        **WIDTHS[size],
     )
     # Fresh layers are near the identity, which would leave the caches without effect.
     for weight in model.parameters():
-        weight += 0.1 * torch.randn_like(weight)
+        weight += JITTER[size] * torch.randn_like(weight)
     return model.eval()
 
 
@@ -89,6 +101,6 @@ if __name__ == "__main__":
     torch.set_num_threads(1)
     torch.set_grad_enabled(False)
     torch.manual_seed(0)
-    twin = random_model()
+    twin = random_model(sys.argv[1])
     make_talkative(twin)
-    export(twin, sys.argv[1])
+    export(twin, sys.argv[2])

@@ -1,0 +1,1 @@
+"""Load-time rewrites that make a Zipformer's graph faster and safe to batch."""

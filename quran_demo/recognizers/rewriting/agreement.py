@@ -1,0 +1,90 @@
+"""Whether a rewritten graph may stand in for the original.
+
+Rounding to int8 turns any difference, however small, into noise that would hide a fault. So the
+structure is compared without rounding, tightly, and the rounding is then judged by itself. Every
+unit's log-probability counts, since a confident model keeps its best unit through real damage.
+"""
+
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from quran_demo.audio import RATE, Samples
+from quran_demo.recognizers.features import FRAME_SECONDS, Features, kaldi_fbank
+from quran_demo.recognizers.rewriting.graph import Graph, expect
+from quran_demo.recognizers.runner import Runner
+
+STRUCTURE_TOLERANCE = 0.005  # in any log-probability, so half a percent of any probability
+NOISE_ALLOWANCE = 1.25  # times the mean error that the original's own rounding causes
+
+_SPARE_STEPS = 3  # beyond a full left context, so that every cache turns over
+_SYLLABLE = RATE // 5
+
+LogProbs = NDArray[np.float32]
+
+
+class Trial:
+    """A made-up voice, long enough to fill a graph's left context."""
+
+    def __init__(self, graph: Graph) -> None:
+        window, hop = int(graph.facts["T"]), int(graph.facts["decode_chunk_len"])
+        context = 2 * max(map(int, graph.facts["left_context_len"].split(",")))  # feature frames
+        starts = range(0, context + (1 + _SPARE_STEPS) * hop, hop)
+        bank = kaldi_fbank()
+        bank.accept(_babble((starts[-1] + 2 * window) * FRAME_SECONDS))
+        features = bank.peek(len(bank))
+        self._windows = [features[start : start + window] for start in starts]
+
+    def alone(self, runner: Runner) -> LogProbs:
+        return _run(runner, [self._windows])
+
+    def in_company(self, runner: Runner) -> LogProbs:
+        """The same voice, with a louder stream and a much quieter one."""
+        others = [[window + shift for window in self._windows[::-1]] for shift in (6, -12)]
+        return _run(runner, [*others, self._windows])
+
+
+def check_structure(exact: LogProbs, rewritten: LogProbs) -> None:
+    """Both are from graphs that round nothing."""
+    error = np.abs(rewritten - exact).max()
+    expect(error <= STRUCTURE_TOLERANCE, f"the original's scores, and one is {error:.2g} away")
+
+
+def check_rounding(exact: LogProbs, original: LogProbs, rewritten: LogProbs) -> None:
+    theirs, ours = (np.abs(each - exact).mean() for each in (original, rewritten))
+    expect(
+        ours <= max(NOISE_ALLOWANCE * theirs, STRUCTURE_TOLERANCE),
+        f"rounding errors like the original's {theirs:.2g}, and they are {ours:.2g}",
+    )
+
+
+def check_independence(alone: LogProbs, in_company: LogProbs) -> None:
+    expect(np.array_equal(alone, in_company), "the same scores alone and in a batch")
+
+
+def _run(runner: Runner, streams: Sequence[Sequence[Features]]) -> LogProbs:
+    """The last stream's log-probabilities."""
+    caches, steps = [runner.empty() for _ in streams], []
+    for windows in zip(*streams, strict=True):
+        results = runner.run(windows, caches)
+        caches = [each for _, each in results]
+        steps.append(results[-1][0])
+    return np.concatenate(steps)
+
+
+def _babble(seconds: float) -> Samples:
+    rng = np.random.default_rng(0)
+    syllables = [_syllable(rng) for _ in range(int(seconds * RATE / _SYLLABLE) + 1)]
+    return np.concatenate(syllables).astype(np.float32)
+
+
+def _syllable(rng: np.random.Generator) -> NDArray[np.float64]:
+    """A pulse train with some breath, through three resonances, at any loudness."""
+    source = rng.normal(0, 10 ** rng.uniform(-3, -1), _SYLLABLE)
+    source[:: rng.integers(70, 160)] += 1
+    hertz = np.fft.rfftfreq(_SYLLABLE, 1 / RATE)[:, None]
+    formants = rng.uniform([250, 900, 2300], [800, 2300, 3500])
+    response = (1 / (1 + ((hertz - formants) / 80) ** 2)).sum(axis=1)
+    sound = np.fft.irfft(np.fft.rfft(source) * response) * np.hanning(_SYLLABLE)
+    return np.asarray(sound * 10 ** rng.uniform(-1.5, 0.5))

@@ -1,0 +1,46 @@
+"""Compute once what does not depend on the audio, and learn every tensor's shape."""
+
+from typing import Any
+
+import numpy as np
+import onnxruntime
+from numpy.typing import NDArray
+
+from quran_demo.recognizers.base import empty_states
+from quran_demo.recognizers.rewriting.graph import BATCH, Graph, Shape
+
+Tensors = dict[str, NDArray[Any]]
+
+
+def fold_constants(graph: Graph) -> int:
+    """Shape arithmetic and positional encodings become constants, valid for any batch size."""
+    before, heard = len(graph.nodes()), graph.heard()
+    one, three = _trace(graph, heard, batches=(1, 3))
+    for name, value in one.items():
+        graph.shapes[name] = _shape(value, three[name])
+        if name not in heard and np.array_equal(value, three[name]):
+            graph.constant(value, name)
+    graph.skip_identities()
+    for node in graph.nodes("Reshape"):
+        if graph.shapes[node.output].count(BATCH) <= 1:
+            node.inputs[1] = graph.constant(graph.shapes[node.output])
+    return before - len(graph.nodes())
+
+
+def _trace(graph: Graph, heard: set[str], batches: tuple[int, ...]) -> list[Tensors]:
+    """Every tensor of a run at each batch size. Of those that are heard, only the shape is kept."""
+    names = [name for node in graph.nodes() for name in node.outputs]
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads, options.enable_cpu_mem_arena = 1, False
+    options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
+    session = onnxruntime.InferenceSession(graph.serialize(names), options)
+    traces = []
+    for batch in batches:
+        feed = empty_states(session.get_inputs(), batch)
+        tensors = feed | dict(zip(names, session.run(names, feed), strict=True))
+        traces.append(tensors | {name: np.broadcast_to(0, tensors[name].shape) for name in heard})
+    return traces
+
+
+def _shape(one: NDArray[Any], other: NDArray[Any]) -> Shape:
+    return tuple(a if a == b else BATCH for a, b in zip(one.shape, other.shape, strict=True))
