@@ -12,6 +12,7 @@ from typing import Literal
 from quran_demo.quran import script
 
 _HELD = re.compile(f"([{script.LONG_VOWELS}{script.HIDDEN_NASALS}ـ])\\1+")
+_UNIT_OR_SIGN = re.compile(f"{script.UNIT.pattern}|\\S")
 _BEYOND_DOUBLE = re.compile(r"(.)\1\1+")
 _SOUND_FOLDS = str.maketrans("ں۾ٲ۪ـ", "نمءِۦ")
 _SOUNDS = script.CONSONANTS + script.SHORT_VOWELS + script.LONG_VOWELS
@@ -37,6 +38,11 @@ def _sounds(phonemes: str) -> str:
     return _NOT_SOUND.sub("", short.translate(_SOUND_FOLDS))
 
 
+def _units(phonemes: str) -> list[str]:
+    """A word's edge can fall inside a token, and leave the next word starting with a bare vowel."""
+    return [unit[0] for unit in _UNIT_OR_SIGN.finditer(phonemes)]
+
+
 def _sound_key(unit: str) -> str:
     return unit[0] if script.madd_rule(unit) else _HELD.sub(r"\1", unit).removesuffix("ۜ")
 
@@ -49,5 +55,5 @@ def _grapheme_key(unit: str) -> str:
     return unit[0] + "".join(sorted(unit[1:].replace("ْ", "")))
 
 
-PHONEMES = Alphabet("phonemes", _SOUNDS, _sounds, script.split, _sound_key)
+PHONEMES = Alphabet("phonemes", _SOUNDS, _sounds, _units, _sound_key)
 TEXT = Alphabet("text", _LETTERS, _letters, _GRAPHEME.findall, _grapheme_key)

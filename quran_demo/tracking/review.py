@@ -14,7 +14,7 @@ from quran_demo.report import Aside, Finding, Report, Verdict, Word
 from quran_demo.tracking import diff, madd
 from quran_demo.tracking import visits as visiting
 from quran_demo.tracking.judge import Charge, Judge, Ruling
-from quran_demo.tracking.matching import REMEMBERED, Match, Matcher
+from quran_demo.tracking.matching import REMEMBERED, Gap, Match, Matcher
 from quran_demo.tracking.placing import Placement
 from quran_demo.tracking.thresholds import Thresholds
 from quran_demo.tracking.transcript import Transcript
@@ -37,9 +37,9 @@ class Reviewer:
         self._judge, self._matcher, self._declared = judge, Matcher(lexicon, heard), declared
         self._word = lru_cache(REMEMBERED)(self._entry)
 
-    def report(self, placement: Placement) -> Report:
+    def report(self, placement: Placement, ended: bool) -> Report:
         stretches = visiting.stretches(placement.visits, self._declared)
-        rulings = self._rulings(placement.visits, stretches)
+        rulings = self._rulings(placement.visits, stretches, ended)
         matches = [ruling.step for ruling in rulings if isinstance(ruling.step, Match)]
         charges, rulings = self._repaired(rulings)
 
@@ -60,12 +60,25 @@ class Reviewer:
             alphabet=self._lexicon.alphabet.name,
         )
 
-    def _rulings(self, visits: list[Visit], stretches: list[Stretch]) -> list[Ruling]:
+    def _rulings(self, visits: list[Visit], stretches: list[Stretch], ended: bool) -> list[Ruling]:
         inside = {visit for stretch in stretches for visit in stretch.visits}
         rulings = [Ruling(visit, "unsure") for visit in visits if visit not in inside]
+        said = {visit.word for visit in inside}
         for stretch in stretches:
-            rulings += self._judge.rule(self._matcher.steps(stretch))
+            steps = self._matcher.steps(stretch)
+            if ended:
+                first, last = stretch.span[0], stretch.span[-1]
+                head = range(text.ayah_at(first).words.start, first)
+                tail = range(last + 1, text.ayah_at(last).words.stop)
+                steps[:0] = self._unsaid(stretch.start, head, said)
+                steps += self._unsaid(stretch.stop, tail, said)
+            rulings += self._judge.rule(steps)
         return sorted(rulings, key=lambda ruling: ruling.step.start)
+
+    def _unsaid(self, position: int, words: range, said: set[int | None]) -> list[Gap]:
+        """Anyone may start or stop inside an ayah, unless the whole of it was to be recited."""
+        owed = words and words[0] in self._declared and said.isdisjoint(words)
+        return [Gap(position, words)] if owed else []
 
     def _repaired(self, rulings: list[Ruling]) -> tuple[list[tuple[Charge, bool]], list[Ruling]]:
         """A slip is repaired when the reciter comes back to it and is not found wrong again."""

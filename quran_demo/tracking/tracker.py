@@ -72,15 +72,14 @@ class Tracker:
         earliest = max(count - _RECENT - _LONGEST_AYAH, 0)
         path = self._follower.path(earliest)
         start = _ayah_start(path, len(path) - _RECENT) if count > _YOUNG else 0
-        return self._reviewer.report(
-            self._placer.place(path[start:], earliest + start, ended=False)
-        )
+        return self._report(path[start:], earliest + start, ended=False)
+
+    def _report(self, path: list[Point], offset: int, ended: bool) -> Report:
+        return self._reviewer.report(self._placer.place(path, offset, ended), ended)
 
     def finish(self) -> Report:
         self._follower.finish()
-        report = self._reviewer.report(
-            self._placer.place(self._follower.path(0, ended=True), 0, ended=True)
-        )
+        report = self._report(self._follower.path(0, ended=True), 0, ended=True)
         recited = set(report.ayat)
         return replace(
             report,

@@ -158,3 +158,12 @@ def test_the_live_report_keeps_up_and_stays_small():
         assert live.words[-1].ref == text.word_ref(text.ayah(ref).words[-1])
         assert live.words[0].ref.endswith(":1")
         assert len(live.words) < 60
+
+
+def test_half_an_ayah_is_an_omission_only_if_it_was_declared():
+    assert not hear("2:255:8..2:255:19").findings
+    findings = hear("2:255:8..2:255:19", declared="2:255").findings
+    assert [(f.kind, f.ref, f.last_ref) for f in findings] == [
+        ("omitted", "2:255:1", "2:255:7"),
+        ("omitted", "2:255:20", "2:255:50"),
+    ]
