@@ -91,7 +91,8 @@ class Model(Protocol[S]):
         """Run the next window of each stream. All must be ready.
 
         A stream's result never depends on the others. An exported int8 graph shares its scales
-        across a batch, so only a rewritten one is batched. If a batch fails, no stream has moved.
+        across a batch, so only a rewritten one is batched. If a step of at most
+        `largest_batch` streams fails, none of them has moved.
         """
 
 

@@ -1,7 +1,7 @@
 """One step of a Zipformer's graph for several streams, each with its own caches."""
 
+import json
 from collections.abc import Sequence
-from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -9,9 +9,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from quran_demo.recognizers.base import check_names, empty_states, session
+from quran_demo.recognizers.cache import Cache, SlidingCache
 from quran_demo.recognizers.features import Features
 
-Caches = Sequence[NDArray[Any]]  # one stream's, in the order of the graph's inputs
+# A rewritten graph's own metadata.
+REWRITES = "rewrites"  # how many places each pass changed
+SLIDING = "sliding"  # for each cache of which it returns only the new frames, their axis and count
+
+Caches = Sequence[Cache]  # one stream's, in the order of the graph's inputs
 
 
 class Runner:
@@ -23,39 +28,34 @@ class Runner:
         self._outputs = ["log_probs", *(f"new_{name}" for name in self._inputs)]
         check_names(inputs, ["x"])
         check_names(self._session.get_outputs(), self._outputs)
+        self._batch_axes = [_batch_axis(each.shape) for each in self._caches]
         facts = self._session.get_modelmeta().custom_metadata_map
         self.window, self.hop = int(facts["T"]), int(facts["decode_chunk_len"])
-        self.rewrites: str = facts.get("rewrites", "")
-        self._axes = [_batch_axis(each.shape) for each in self._caches]
-        self._part = cache(self._slices)
+        self.rewrites: str = facts.get(REWRITES, "")
+        self._sliding: dict[str, list[int]] = json.loads(facts.get(SLIDING, "{}"))
 
     def empty(self) -> Caches:
-        return list(empty_states(self._caches).values())
-
-    def run(
-        self, windows: Sequence[Features], caches: Sequence[Caches]
-    ) -> list[tuple[NDArray[np.float32], Caches]]:
-        """Each stream's log-probabilities and next caches, which are views of the batch's."""
-        stacked = map(_stack, zip(*caches, strict=True), self._axes)
-        feed = dict(zip(self._inputs, stacked, strict=True), x=np.stack(windows))
-        log_probs, *outputs = self._session.run(self._outputs, feed)
         return [
-            (rows, [each[part] for each, part in zip(outputs, self._part(at), strict=True)])
-            for at, rows in enumerate(log_probs)
+            SlidingCache(zeros, *self._sliding[name]) if name in self._sliding else Cache(zeros)
+            for name, zeros in empty_states(self._caches).items()
         ]
 
-    def _slices(self, stream: int) -> list[tuple[slice, ...]]:
-        """Where a stream's caches are in the outputs. An output that is too long ends with it."""
-        own = slice(stream, stream + 1)
-        return [
-            tuple(slice(-n, None) if isinstance(n, int) else own for n in each.shape)
-            for each in self._caches
-        ]
+    def run(self, windows: Sequence[Features], streams: Sequence[Caches]) -> NDArray[np.float32]:
+        """Log-probabilities as [stream, frame, unit]. The caches move on, unless the run fails."""
+        by_input = list(zip(*streams, strict=True))
+        feed = dict(zip(self._inputs, map(_stack, by_input, self._batch_axes), strict=True))
+        log_probs, *outputs = self._session.run(self._outputs, feed | {"x": np.stack(windows)})
+        for caches, output, axis in zip(by_input, outputs, self._batch_axes, strict=True):
+            for cache, own in zip(caches, output[None].swapaxes(0, axis + 1), strict=True):
+                cache.update(own)
+        return np.asarray(log_probs)
 
 
 def _batch_axis(shape: Sequence[int | str | None]) -> int:
     return [isinstance(length, int) for length in shape].index(False)
 
 
-def _stack(parts: Sequence[NDArray[Any]], axis: int) -> NDArray[Any]:
-    return parts[0] if len(parts) == 1 else np.concatenate(parts, axis)
+def _stack(caches: Sequence[Cache], axis: int) -> NDArray[Any]:
+    if len(caches) == 1:
+        return caches[0].value
+    return np.concatenate([cache.value for cache in caches], axis)

@@ -21,7 +21,7 @@ TABLE = "ordered_quran_phonemes.json"
 
 _BLANK = "<blank>"
 _TAIL_SECONDS = 1.05
-_LARGEST_BATCH = 8  # a larger one is no cheaper for each stream, and its callers wait longer
+_LARGEST_BATCH = 16  # a larger one is hardly cheaper for each stream, and its callers wait longer
 
 
 class ZipformerStream:
@@ -60,18 +60,17 @@ class Zipformer:
         return ZipformerStream(self._runner.window, self._runner.empty())
 
     def step(self, streams: Sequence[ZipformerStream]) -> list[Frames]:
-        results = []
-        for first in range(0, len(streams), self.largest_batch):
-            batch = streams[first : first + self.largest_batch]
-            windows = [stream.features.peek(self._runner.window) for stream in batch]
-            results += self._runner.run(windows, [stream.caches for stream in batch])
-        return [self._advance(each, *result) for each, result in zip(streams, results, strict=True)]
+        size = self.largest_batch
+        batches = (streams[first : first + size] for first in range(0, len(streams), size))
+        return [frames for batch in batches for frames in self._step(batch)]
 
-    def _advance(
-        self, stream: ZipformerStream, log_probs: NDArray[np.float32], caches: Caches
-    ) -> Frames:
+    def _step(self, batch: Sequence[ZipformerStream]) -> list[Frames]:
+        windows = [stream.features.peek(self._runner.window) for stream in batch]
+        log_probs = self._runner.run(windows, [stream.caches for stream in batch])
+        return list(map(self._advance, batch, log_probs))
+
+    def _advance(self, stream: ZipformerStream, log_probs: NDArray[np.float32]) -> Frames:
         times = step_times(stream.steps, len(log_probs), self._runner.hop * FRAME_SECONDS)
-        stream.caches = caches
         stream.features.drop(self._runner.hop)
         stream.steps += 1
         return Frames(log_probs, times)

@@ -65,12 +65,8 @@ def check_independence(alone: LogProbs, in_company: LogProbs) -> None:
 
 def _run(runner: Runner, streams: Sequence[Sequence[Features]]) -> LogProbs:
     """The last stream's log-probabilities."""
-    caches, steps = [runner.empty() for _ in streams], []
-    for windows in zip(*streams, strict=True):
-        results = runner.run(windows, caches)
-        caches = [each for _, each in results]
-        steps.append(results[-1][0])
-    return np.concatenate(steps)
+    caches = [runner.empty() for _ in streams]
+    return np.concatenate([runner.run(each, caches)[-1] for each in zip(*streams, strict=True)])
 
 
 def _babble(seconds: float) -> Samples:

@@ -1,19 +1,28 @@
 """The caches, most of which are the latest frames of something."""
 
+import json
+
 from quran_demo.recognizers.rewriting.graph import Graph, Node, expect
+from quran_demo.recognizers.runner import SLIDING
 
 
-def leave_caches_untrimmed(graph: Graph) -> int:
-    """Return old and new frames together. The caller keeps a view of the end, and not a copy."""
-    return graph.rewrite("Slice", _untrimmed)
+def return_new_frames(graph: Graph) -> int:
+    """Return only the frames that a cache gains, and leave it to the stream to keep the rest."""
+    sliding: dict[str, tuple[int, int]] = {}
 
+    def rule(graph: Graph, tail: Node) -> str:
+        joined = graph.maker(tail.inputs[0], "Concat")
+        expect(len(joined.inputs) == 2, "old and new frames")
+        (cache, new), (axis, start, end) = joined.inputs, graph.bounds(tail)
+        output = f"new_{cache}"
+        expect(output in graph.outputs, "a cache")
+        expect(tail.output in (output, graph.maker(output).inputs[0]), "the cache's next value")
+        kept, length = graph.shapes[cache][axis], graph.shapes[joined.output][axis]
+        expect((start, end) == (length - kept, length), "the latest frames")
+        expect(start < kept, "a cache that outlasts one step")
+        sliding[cache] = axis, start
+        return new
 
-def _untrimmed(graph: Graph, tail: Node) -> str:
-    joined = graph.maker(tail.inputs[0], "Concat")
-    cache, (axis, start, end) = joined.inputs[0], graph.bounds(tail)
-    output = f"new_{cache}"
-    expect(output in graph.outputs, "a cache")
-    expect(tail.output in (output, graph.maker(output).inputs[0]), "the cache's next value")
-    length = graph.shapes[joined.output][axis]
-    expect((start, end) == (length - graph.shapes[cache][axis], length), "the latest frames")
-    return joined.output
+    count = graph.rewrite("Slice", rule)
+    graph.facts[SLIDING] = json.dumps(sliding)
+    return count

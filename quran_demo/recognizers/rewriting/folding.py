@@ -7,7 +7,7 @@ import onnxruntime
 from numpy.typing import NDArray
 
 from quran_demo.recognizers.base import empty_states
-from quran_demo.recognizers.rewriting.graph import BATCH, Graph, Shape
+from quran_demo.recognizers.rewriting.graph import BATCH, Graph, Node, Shape, expect
 
 Tensors = dict[str, NDArray[Any]]
 
@@ -24,7 +24,20 @@ def fold_constants(graph: Graph) -> int:
     for node in graph.nodes("Reshape"):
         if graph.shapes[node.output].count(BATCH) <= 1:
             node.inputs[1] = graph.constant(graph.shapes[node.output])
+    for op in ("Reshape", "Slice"):
+        graph.rewrite(op, _unchanged)
     return before - len(graph.nodes())
+
+
+def _unchanged(graph: Graph, node: Node) -> str:
+    """The tensor that a slice of everything, or a reshape and its undoing, merely repeats."""
+    source = node.inputs[0]
+    if node.op == "Slice":
+        graph.bounds(node)  # a reversal keeps the shape too
+    elif unsqueeze := graph.find(source, "Unsqueeze"):
+        source = unsqueeze.inputs[0]
+    expect(graph.shapes.get(source) == graph.shapes[node.output], "the same shape")
+    return source
 
 
 def _trace(graph: Graph, heard: set[str], batches: tuple[int, ...]) -> list[Tensors]:

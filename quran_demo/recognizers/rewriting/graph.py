@@ -25,6 +25,11 @@ def expect(condition: object, what: str) -> None:
         raise MismatchError(f"expected {what}")
 
 
+def scalar(value: NDArray[Any]) -> float:
+    expect(value.size == 1, "a scalar")
+    return float(value.item())
+
+
 @dataclass(eq=False)
 class Node:
     op: str
@@ -32,10 +37,15 @@ class Node:
     outputs: list[str]
     attributes: dict[str, Any] = field(default_factory=dict)
     domain: str = ""
+    captured: Sequence[str] = ()  # tensors that its subgraphs read from outside
 
     @property
     def output(self) -> str:
         return self.outputs[0]
+
+    @property
+    def reads(self) -> list[str]:
+        return [*self.inputs, *self.captured]
 
 
 class Graph:
@@ -49,17 +59,18 @@ class Graph:
         self.facts = {each.key: each.value for each in model.metadata_props}
         self.opsets = {each.domain: each.version for each in model.opset_import} | {_CONTRIB: 1}
         self.shapes: dict[str, Shape] = {}  # known once the constants are folded
+        self.nonnegative: set[str] = set()
         self._makers = {name: node for node in map(_read, source.node) for name in node.outputs}
         self._added = 0
 
     def nodes(self, op: str | None = None) -> list[Node]:
         """The nodes that the outputs need, each after those that it reads."""
         done: dict[Node, None] = {}
-        stack = [(node, self._sources(node.inputs)) for node in self._sources(self.outputs)][::-1]
+        stack = [(node, self._sources(node.reads)) for node in self._sources(self.outputs)][::-1]
         while stack:
             _, sources = stack[-1]
             if source := next((each for each in sources if each not in done), None):
-                stack.append((source, self._sources(source.inputs)))
+                stack.append((source, self._sources(source.reads)))
             else:
                 done[stack.pop()[0]] = None
         return [node for node in done if op in (None, node.op)]
@@ -105,16 +116,22 @@ class Graph:
         """The tensors that depend on the inputs' values, and not just on their shapes."""
         heard = set(self.inputs)
         for node in self.nodes():
-            if node.op != "Shape" and heard.intersection(node.inputs):
+            if node.op != "Shape" and heard.intersection(node.reads):
                 heard.update(node.outputs)
         return heard
 
     def add(self, op: str, *inputs: str | ArrayLike, **attributes: Any) -> str:
         """A new node's output. An input that is not a tensor's name becomes a constant."""
         names = [each if isinstance(each, str) else self.constant(each) for each in inputs]
-        node = Node(op, names, [self._fresh_name()], attributes, _CONTRIB * (op in _CONTRIB_OPS))
-        self._makers[node.output] = node
+        node = self.add_node(op, names, outputs=1)
+        node.attributes = attributes
         return node.output
+
+    def add_node(self, op: str, inputs: list[str], outputs: int) -> Node:
+        node = Node(op, inputs, [self._fresh_name() for _ in range(outputs)])
+        node.domain = _CONTRIB if op in _CONTRIB_OPS else ""
+        self._makers |= dict.fromkeys(node.outputs, node)
+        return node
 
     def slice(self, name: str, axis: int, start: int, end: int) -> str:
         return self.add("Slice", name, [start], [end], [axis])
@@ -160,22 +177,21 @@ class Graph:
         return replaced
 
     def serialize(self, outputs: Sequence[str] | None = None) -> bytes:
-        nodes = self._without_copies()
-        model = helper.make_model(
-            helper.make_graph(
-                [_write(node) for node in nodes],
-                "zipformer",
-                list(self.inputs.values()),
-                [onnx.ValueInfoProto(name=name) for name in outputs or self.outputs],
-            ),
-            opset_imports=[helper.make_opsetid(*each) for each in self.opsets.items()],
-            ir_version=10,
-        )
-        for name in dict.fromkeys(name for node in nodes for name in node.inputs):
-            if name in self.constants:
-                model.graph.initializer.append(numpy_helper.from_array(self.constants[name], name))
+        opsets = [helper.make_opsetid(*each) for each in self.opsets.items()]
+        model = helper.make_model(self.proto(outputs), opset_imports=opsets, ir_version=10)
         helper.set_model_props(model, self.facts)
         return bytes(model.SerializeToString())
+
+    def proto(self, outputs: Sequence[str] | None = None) -> onnx.GraphProto:
+        nodes = self._without_copies()
+        read = dict.fromkeys(name for node in nodes for name in node.reads)
+        return helper.make_graph(
+            [_write(node) for node in nodes],
+            "zipformer",
+            list(self.inputs.values()),
+            [onnx.ValueInfoProto(name=name) for name in outputs or self.outputs],
+            [numpy_helper.from_array(self.constants[n], n) for n in read if n in self.constants],
+        )
 
     def _without_copies(self) -> list[Node]:
         """An output that only repeats a tensor would be copied, so that tensor takes its name."""
@@ -193,10 +209,17 @@ class Graph:
 
 
 def _read(node: onnx.NodeProto) -> Node:
-    nested = (onnx.AttributeProto.GRAPH, onnx.AttributeProto.GRAPHS)
-    expect(all(each.type not in nested for each in node.attribute), f"no subgraph in {node.name}")
     attributes = {each.name: helper.get_attribute_value(each) for each in node.attribute}
-    return Node(node.op_type, list(node.input), list(node.output), attributes, node.domain)
+    inputs, outputs = list(node.input), list(node.output)
+    return Node(node.op_type, inputs, outputs, attributes, node.domain, list(_captured(node)))
+
+
+def _captured(node: onnx.NodeProto) -> Iterator[str]:
+    """The subgraphs' own tensors are among these too, but no outer tensor has their names."""
+    for attribute in node.attribute:
+        yield from (output.name for output in attribute.g.output)
+        for inner in attribute.g.node:
+            yield from (*inner.input, *_captured(inner))
 
 
 def _write(node: Node) -> onnx.NodeProto:

@@ -7,20 +7,24 @@ import onnx
 
 from quran_demo.recognizers.rewriting import agreement
 from quran_demo.recognizers.rewriting.attention import attend_in_place
-from quran_demo.recognizers.rewriting.caches import leave_caches_untrimmed
+from quran_demo.recognizers.rewriting.caches import return_new_frames
 from quran_demo.recognizers.rewriting.convolution import block_depthwise
 from quran_demo.recognizers.rewriting.folding import fold_constants
+from quran_demo.recognizers.rewriting.front_end import loop_front_end
 from quran_demo.recognizers.rewriting.graph import Graph
 from quran_demo.recognizers.rewriting.quantization import remove_rounding, scale_rows
+from quran_demo.recognizers.rewriting.scalars import absorb_scalars
 from quran_demo.recognizers.rewriting.swoosh import shorten_swoosh
-from quran_demo.recognizers.runner import Runner
+from quran_demo.recognizers.runner import REWRITES, Runner
 
 STRUCTURAL = (
     fold_constants,
     block_depthwise,
     shorten_swoosh,
+    absorb_scalars,
+    loop_front_end,
     attend_in_place,
-    leave_caches_untrimmed,
+    return_new_frames,
 )
 
 
@@ -33,7 +37,7 @@ def rewrite(path: Path) -> bytes:
     agreement.check_structure(exact, trial.alone(unrounded(graph)))
 
     counts[scale_rows.__name__] = scale_rows(graph)
-    graph.facts["rewrites"] = ", ".join(f"{name} {count}" for name, count in counts.items())
+    graph.facts[REWRITES] = ", ".join(f"{name} {count}" for name, count in counts.items())
     rewritten = graph.serialize()
     runner = Runner(rewritten)
     alone = trial.alone(runner)

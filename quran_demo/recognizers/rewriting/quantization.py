@@ -4,10 +4,11 @@ from functools import cache
 
 import numpy as np
 
-from quran_demo.recognizers.rewriting.graph import Graph, Node, expect
+from quran_demo.recognizers.rewriting.graph import Graph, Node, Shape, expect
+from quran_demo.recognizers.rewriting.products import Product
 
-_STEP = 1 / 127
-_ZERO = np.uint8(128)
+_MIDDLE = np.uint8(128)
+_OPSET = 21  # the first with a scale for each row
 
 
 def scale_rows(graph: Graph) -> int:
@@ -15,24 +16,45 @@ def scale_rows(graph: Graph) -> int:
 
     The exported graph takes one scale from the whole batch. The weights stay as they are.
     """
+    _raise_opset(graph)
+    middles: dict[Shape, str] = {}
 
     @cache
-    def rounded(x: str) -> tuple[str, str]:
-        largest = graph.add("ReduceMax", graph.add("Abs", x), axes=[-1])
+    def rounded(x: str, width: int) -> tuple[str, str, np.uint8]:
         # A row of zeros divides to NaN and rounds to anything, which its scale makes zero again.
-        return graph.add("QuantizeLinear", graph.add("Div", x, largest), _STEP, _ZERO), largest
+        if x in graph.nonnegative:
+            step = graph.add("Mul", graph.add("ReduceMax", x, [-1]), 1 / 255)
+            return (
+                graph.add("QuantizeLinear", x, step, axis=-1, block_size=width),
+                step,
+                np.uint8(0),
+            )
+        step = graph.add("Mul", graph.add("ReduceMax", graph.add("Abs", x), [-1]), 1 / 127)
+        rows = graph.shapes[x][:-1]
+        if rows not in middles:
+            middles[rows] = graph.add("Expand", _MIDDLE, graph.add("Shape", step))
+        return (
+            graph.add("QuantizeLinear", x, step, middles[rows], axis=-1, block_size=width),
+            step,
+            _MIDDLE,
+        )
 
-    def product(graph: Graph, last: Node) -> str:
-        integers = graph.maker(graph.maker(last.inputs[0], "Cast").inputs[0], "MatMulInteger")
-        _, weight_scale = graph.with_constant(graph.maker(last.inputs[1], "Mul"))
-        inputs, weights, _, weight_zero = integers.inputs
-        rows, largest = rounded(graph.maker(inputs, "DynamicQuantizeLinear").inputs[0])
-        scales = largest, weight_scale * _STEP
-        return graph.add("MatMulIntegerToFloat", rows, weights, *scales, _ZERO, weight_zero)
+    def rule(graph: Graph, last: Node) -> str:
+        p = Product.ending_at(graph, last)
+        rows, step, zero = rounded(p.x, len(graph.value(p.weights)))
+        return graph.add("MatMulIntegerToFloat", rows, p.weights, step, p.scale, zero, p.zero)
 
-    count = graph.rewrite("Mul", product)
+    count = graph.rewrite("Mul", rule)
     expect(not graph.nodes("DynamicQuantizeLinear"), "no scale that a batch would share")
     return count
+
+
+def _raise_opset(graph: Graph) -> None:
+    """Of a Zipformer's operators, only the reductions have changed: their axes are an input."""
+    graph.opsets[""] = max(graph.opsets[""], _OPSET)
+    for node in graph.nodes():
+        if node.op.startswith("Reduce") and "axes" in node.attributes:
+            node.inputs.append(graph.constant(node.attributes.pop("axes")))
 
 
 def remove_rounding(graph: Graph) -> int:

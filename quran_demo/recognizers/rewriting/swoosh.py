@@ -6,11 +6,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from quran_demo.recognizers.rewriting.graph import Graph, Node, expect
+from quran_demo.recognizers.rewriting.graph import Graph, Node, expect, scalar
 
-# log(1 + exp(-a)) is 2 atanh(u) for u = sigmoid(-a - log 2), and u is at most a third.
-# These multiply u, u^3 and u^5 in the closest such series, which is off by less than 3e-6.
-_SERIES = (2.0000519, 0.6630316, 0.4626707)
+# A cubic in u = sigmoid(-a - _SHIFT), fitted to log(1 + exp(-a)) for a >= 0. It is within 5e-6.
+_SHIFT = 0.87630249
+_CUBIC = (2.40152815, -0.46698623, 1.08575898)  # times u, u^2 and u^3
 
 _PROBE = np.linspace(-30, 30, 241)
 _ELEMENTWISE: dict[str, Callable[..., NDArray[Any]]] = {
@@ -34,24 +34,25 @@ def shorten_swoosh(graph: Graph) -> int:
 
 
 def _swoosh(graph: Graph, last: Node) -> str:
-    constant = _scalar(graph.value(last.inputs[1]))
+    constant = scalar(graph.value(last.inputs[1]))
     softplus, sloped = graph.maker(last.inputs[0], "Sub").inputs
     x, factor = graph.with_constant(graph.maker(sloped, "Mul"))
-    slope, offset = _scalar(factor), _offset(graph, softplus, x)
-    z = graph.add("Sub", x, offset)
-    # max(z, 0) - slope * z, over 1 - slope
-    ramp = graph.add("LeakyRelu", z, alpha=-slope / (1 - slope))
-    total = graph.add("Add", _bend(graph, z), graph.add("Mul", ramp, 1 - slope))
-    return graph.add("Sub", total, constant + slope * offset)
+    slope, offset = scalar(factor), _offset(graph, softplus, x)
+    expect(0 < slope < 0.5, "a small slope")
+    z, gain = graph.add("Add", x, -offset), 1 - slope
+    ramp = graph.add("LeakyRelu", z, alpha=-slope / gain)  # max(z, 0) - slope * z, over the gain
+    least = -slope * np.log(slope) - gain * np.log(gain)  # of softplus(z) - slope * z
+    height = graph.add("Sub", graph.add("Add", _bend(graph, z, gain), ramp), least / gain)
+    graph.nonnegative.add(height)
+    return graph.add("Add", graph.add("Mul", height, gain), least - constant - slope * offset)
 
 
-def _bend(graph: Graph, z: str) -> str:
-    """log(1 + exp(-|z|)), which is what softplus adds to max(z, 0)."""
-    first, third, fifth = _SERIES
-    u = graph.add("Sigmoid", graph.add("Sub", -np.log(2), graph.add("Abs", z)))
-    square = graph.add("Mul", u, u)
-    inner = graph.add("Add", graph.add("Mul", square, fifth), third)
-    return graph.add("Mul", graph.add("Add", graph.add("Mul", inner, square), first), u)
+def _bend(graph: Graph, z: str, gain: float) -> str:
+    """What softplus adds to max(z, 0), over the gain."""
+    first, second, third = (each / gain for each in _CUBIC)
+    u = graph.add("Sigmoid", graph.add("Sub", -_SHIFT, graph.add("Abs", z)))
+    line = graph.add("HardSigmoid", u, alpha=-third, beta=-second)  # always inside its limits
+    return graph.add("Mul", u, graph.add("Sub", first, graph.add("Mul", u, line)))
 
 
 def _offset(graph: Graph, softplus: str, x: str) -> float:
@@ -65,7 +66,7 @@ def _offset(graph: Graph, softplus: str, x: str) -> float:
 
 def _evaluate(graph: Graph, name: str, known: dict[str, NDArray[Any]]) -> NDArray[Any]:
     if name in graph.constants:
-        return np.array(_scalar(graph.value(name)))
+        return np.array(scalar(graph.value(name)))
     if name not in known:
         node = graph.maker(name)
         if node.op == "ConstantOfShape":
@@ -73,8 +74,3 @@ def _evaluate(graph: Graph, name: str, known: dict[str, NDArray[Any]]) -> NDArra
         expect(node.op in _ELEMENTWISE, "an elementwise operator")
         known[name] = _ELEMENTWISE[node.op](*(_evaluate(graph, i, known) for i in node.inputs))
     return known[name]
-
-
-def _scalar(value: NDArray[Any]) -> float:
-    expect(value.size == 1, "a scalar")
-    return float(value.item())
