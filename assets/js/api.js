@@ -101,5 +101,7 @@ export async function fetchFile(path, key) {
   return response.blob();
 }
 
-export const refusal = (status, reply) =>
-  new Problem(reply?.error ?? (status ? say("server_error", { status }) : say("unreachable")));
+export function refusal(status, reply) {
+  const cause = status === 413 ? "too_large" : status ? "server_error" : "unreachable";
+  return new Problem(reply?.error ?? say(cause, { status }));
+}

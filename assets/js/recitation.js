@@ -5,6 +5,8 @@ import { say } from "./strings.js";
 
 const FEWEST_BLOCKS = 3; // 0.24 s divides the models' steps, so it adds no wait
 const MOST_BLOCKS = Math.floor((5 * RATE) / BLOCK); // in one request, when catching up
+const BACKLOG_MINUTES = 5; // of unsent audio, at which the recording stops
+const BACKLOG_BLOCKS = (BACKLOG_MINUTES * 60 * RATE) / BLOCK;
 
 export class Recitation {
   #bar;
@@ -13,6 +15,7 @@ export class Recitation {
   #microphone = new Microphone();
   #blocks = [];
   #ended = false;
+  #overflowed = false;
   #wake = () => {};
 
   constructor(bar, views) {
@@ -55,6 +58,10 @@ export class Recitation {
       this.#ended = true;
       this.#microphone.close();
       this.#bar.enter("finishing", say("finishing"));
+      if (this.#overflowed) this.#bar.problem(say("backlog", { minutes: BACKLOG_MINUTES }));
+    } else if (!this.#overflowed && this.#blocks.length >= BACKLOG_BLOCKS) {
+      this.#overflowed = true;
+      this.stop();
     }
     this.#wake();
   }

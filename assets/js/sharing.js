@@ -72,7 +72,7 @@ export class Sharing {
 
   async #delete() {
     if (!confirm(say("confirm_delete"))) return;
-    await this.#review.settle();
+    // Without settling: a change that waits for room on a full server must not prevent making room.
     await this.#ask("DELETE", "");
     forget(`link:${this.#review.id}`);
     this.#review.deleted();

@@ -4,6 +4,7 @@ The desk's key gives its hand-in token, and the token gives its folder's name; n
 """
 
 from datetime import UTC, datetime
+from typing import IO
 
 from quran_demo.reviews import keys
 from quran_demo.reviews.disk import listing
@@ -28,7 +29,7 @@ class Inbox:
     def name(self) -> str:
         return read(DeskRecord, self._folder / _RECORD).name
 
-    def add(self, bundle: Bundle, origin: str) -> str:
+    def add(self, bundle: Bundle, origin: str, recording: IO[bytes] | None = None) -> str:
         """The new review's id. The same secret `origin` gives the same review, so it can repeat."""
         if not (self._folder / _RECORD).exists():
             raise NotFoundError
@@ -36,7 +37,10 @@ class Inbox:
         self._store.disk.admit(b"", new=True)
         # The entry goes first: a crash must not leave a recording that no desk lists.
         self._store.disk.write(self._folder / f"{_ENTRY}{review_id}")
-        self._store.put(review_id, bundle)
+        self._store.put(review_id, bundle, recording=recording)
+        if not (self._folder / _RECORD).exists():  # the desk was deleted meanwhile
+            self._store.delete(review_id)
+            raise NotFoundError
         return review_id
 
 
@@ -78,10 +82,17 @@ class Desk(Inbox):
         """The desk and every review on it."""
         for review_id in self._ids():
             self._store.delete(review_id)
+        (self._folder / _RECORD).unlink(missing_ok=True)
+        for review_id in _entries(listing(self._folder)):  # any that was handed in meanwhile
+            self._store.delete(review_id)
         self._store.disk.remove_folder(self._folder)
 
     def _ids(self) -> list[str]:
         names = listing(self._folder)
         if _RECORD not in names:
             raise NotFoundError
-        return [name.removeprefix(_ENTRY) for name in names if name.startswith(_ENTRY)]
+        return _entries(names)
+
+
+def _entries(names: list[str]) -> list[str]:
+    return [name.removeprefix(_ENTRY) for name in names if name.startswith(_ENTRY)]

@@ -1,10 +1,12 @@
 """The data folder: whole files that appear at once or not at all, under a quota."""
 
 import os
+import shutil
 import tempfile
 import time
 from contextlib import suppress
 from pathlib import Path
+from typing import IO
 
 from platformdirs import user_data_path
 
@@ -17,6 +19,8 @@ _DEFAULT_QUOTA_MB = 5000
 _HEADROOM = 1.1  # past the quota, saved reviews can still be marked
 _SMALLEST_FILE = 4096  # bytes of disk
 _RECOUNT_SECONDS = 60  # other processes write here too
+
+Content = bytes | IO[bytes]  # a recording stays in its file, however long it is
 
 
 class Disk:
@@ -41,11 +45,11 @@ class Disk:
         mounted = any(path.is_mount() for path in [self.root, *self.root.parents][:-1])
         return "SPACE_ID" in os.environ and not mounted
 
-    def admit(self, *contents: bytes, new: bool) -> None:
+    def admit(self, *contents: Content, new: bool) -> None:
         """Refuse these files if they do not fit. Nothing is ever deleted to make room."""
         if self._counted is None or (new and time.monotonic() > self._counted + _RECOUNT_SECONDS):
             self._used, self._counted = _size(self.root), time.monotonic()
-        size = sum(max(len(content), _SMALLEST_FILE) for content in contents)
+        size = sum(map(_room, contents))
         if self._used + size > self._quota * (1 if new else _HEADROOM):
             raise FullError(
                 f"This server's storage is full ({self._quota // 10**6} MB), so this was not saved."
@@ -57,18 +61,22 @@ class Disk:
         self.root.mkdir(mode=0o700, parents=True, exist_ok=True)
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
 
-    def write(self, path: Path, content: bytes = b"") -> None:
+    def write(self, path: Path, content: Content = b"") -> None:
         """It never creates the folder, so a late write cannot bring back what was deleted."""
         partial = path.with_name(keys.new() + PARTIAL)
         try:
             with partial.open("wb") as file:
-                file.write(content)
+                if isinstance(content, bytes):
+                    file.write(content)
+                else:
+                    content.seek(0)
+                    shutil.copyfileobj(content, file)
                 file.flush()
                 os.fsync(file.fileno())
             partial.replace(path)
         finally:
             partial.unlink(missing_ok=True)
-        self._used += max(len(content), _SMALLEST_FILE)
+        self._used += _room(content)
 
     def remove_folder(self, folder: Path) -> None:
         """Another process may be deleting it too, or adding a last change."""
@@ -86,6 +94,11 @@ def listing(folder: Path) -> list[str]:
         return sorted(os.listdir(folder))  # noqa: PTH208 (a desk lists thousands of names)
     except FileNotFoundError:
         return []
+
+
+def _room(content: Content) -> int:
+    length = len(content) if isinstance(content, bytes) else content.seek(0, os.SEEK_END)
+    return max(length, _SMALLEST_FILE)
 
 
 def _size(folder: Path | str) -> int:

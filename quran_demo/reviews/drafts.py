@@ -6,6 +6,7 @@ import tempfile
 import time
 from contextlib import suppress
 from pathlib import Path
+from typing import IO
 
 from quran_demo.reviews import keys
 from quran_demo.reviews.disk import Disk
@@ -23,10 +24,10 @@ class Drafts(Store):
         self._idle_seconds = idle_seconds
         super().__init__(Disk(Path(self._temporary.name), _QUOTA))
 
-    def hold(self, bundle: Bundle) -> tuple[str, str]:
+    def hold(self, bundle: Bundle, recording: IO[bytes] | None = None) -> tuple[str, str]:
         """The draft's id and edit key, which stay the same if it is saved."""
         review_id, key = keys.new(), keys.new()
-        self.put(review_id, bundle, key)
+        self.put(review_id, bundle, key, recording)
         return review_id, key
 
     def touch(self, review_id: str) -> None:

@@ -40,6 +40,11 @@ class Review:
         return {mark.voice for mark in self.marks.values() if mark.voice}
 
     @property
+    def sounds(self) -> set[str]:
+        """The recording and the spoken corrections that are in use."""
+        return self.voices | ({self.audio} if self.audio else set())
+
+    @property
     def edits(self) -> list[Edit]:
         """The fewest edits that give this state."""
         return [self.fields, *self.marks.values(), *self.decisions.values()]

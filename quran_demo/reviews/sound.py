@@ -1,8 +1,9 @@
 """Kept audio is MP3 at a constant rate: every browser plays it, Safari too, and seeks exactly."""
 
 from collections.abc import Iterable
-from contextlib import closing
+from contextlib import closing, suppress
 from tempfile import TemporaryFile
+from typing import IO
 
 import av
 
@@ -20,30 +21,41 @@ class Encoder:
         self._stream = self._container.add_stream("libmp3lame", RATE, layout="mono")
         self._stream.bit_rate = _BITS_PER_SECOND
         self._samples = 0
+        self._failure: OSError | None = None
 
     def write(self, samples: Samples) -> None:
-        if not len(samples):
+        """A full disk is left for `finish` to raise, so that the take is still heard."""
+        if self._failure or not len(samples):
             return
         frame = av.AudioFrame.from_ndarray(samples.reshape(1, -1), "fltp", "mono")
         frame.sample_rate, frame.pts = RATE, self._samples
         self._samples += len(samples)
-        self._container.mux(self._stream.encode(frame))
+        try:
+            self._container.mux(self._stream.encode(frame))
+        except OSError as error:
+            self._failure = error
 
-    def finish(self) -> bytes:
-        """The whole file, or nothing if there was no audio."""
-        if self._samples:
-            self._container.mux(self._stream.encode(None))
+    def finish(self) -> IO[bytes] | None:
+        """The file, readable until `close`, or None if there was no audio."""
+        if self._failure:
+            raise self._failure
+        if not self._samples:
+            return None
+        self._container.mux(self._stream.encode(None))
         self._container.close()
         self._file.seek(0)
-        return self._file.read()
+        return self._file
 
     def close(self) -> None:
-        self._container.close()
-        self._file.close()
+        for opened in (self._container, self._file):
+            with suppress(OSError):  # what could not be flushed is no longer wanted
+                opened.close()
 
 
 def compress(blocks: Iterable[Samples]) -> bytes:
+    """For a short sound, which may be held in memory."""
     with closing(Encoder()) as encoder:
         for samples in blocks:
             encoder.write(samples)
-        return encoder.finish()
+        file = encoder.finish()
+        return file.read() if file else b""

@@ -1,16 +1,16 @@
 """Reviews on disk, one flat folder each. No file is ever changed, so nothing needs a lock."""
 
 import time
-from collections.abc import Sequence
-from contextlib import suppress
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import TypeVar
+from typing import IO, TypeVar
 
 from pydantic import ValidationError
 
 from quran_demo.report import DISCLAIMER, Report
 from quran_demo.reviews import keys, reports
-from quran_demo.reviews.disk import PARTIAL, Disk, listing
+from quran_demo.reviews.disk import PARTIAL, Content, Disk, listing
 from quran_demo.reviews.errors import ForbiddenError, NotFoundError, ReviewError
 from quran_demo.reviews.format import Bundle, Change, Detail, Edit, Judgement, Record, Stored
 from quran_demo.reviews.review import Review, merge
@@ -38,11 +38,17 @@ class Store:
     def has(self, review_id: str) -> bool:
         return (self.folder(review_id) / _RECORD).exists()
 
-    def put(self, review_id: str, bundle: Bundle, key: str | None = None) -> None:
-        """Store a new review. Repeating the call changes nothing."""
+    def put(
+        self,
+        review_id: str,
+        bundle: Bundle,
+        key: str | None = None,
+        recording: IO[bytes] | None = None,
+    ) -> None:
+        """Store a new review, with `recording` as its audio if given. A repeat changes nothing."""
         if self.has(review_id):
             return
-        folder, files = self.folder(review_id), _files(bundle, key)
+        folder, files = self.folder(review_id), _files(bundle, key, recording or bundle.audio)
         self.disk.admit(*files.values(), new=True)
         self.disk.make_folder(folder)
         self.disk.write(folder / _UNFINISHED)
@@ -102,11 +108,19 @@ class Store:
     def discard_voice(self, review_id: str, voice: str) -> None:
         """Remove a spoken correction that no mark uses any more."""
         review = self.open(review_id)
-        if voice not in {review.audio, *review.voices}:
+        if voice not in review.sounds:
             self.sound(review_id, voice).unlink(missing_ok=True)
 
     def sound(self, review_id: str, sound_id: str) -> Path:
         return self.folder(review_id) / _sound_name(sound_id)
+
+    @contextmanager
+    def recording(self, review: Review) -> Iterator[IO[bytes] | None]:
+        if not review.audio:
+            yield None
+            return
+        with self.sound(review.id, review.audio).open("rb") as file:
+            yield file
 
     def report(self, review: Review) -> Report:
         return reports.join(review.outline, self._detail(review))
@@ -171,14 +185,14 @@ def read(kind: type[S], path: Path) -> S:
         raise ReviewError("This is damaged, or was saved by a later release of the app.") from error
 
 
-def _files(bundle: Bundle, key: str | None) -> dict[str, bytes]:
+def _files(bundle: Bundle, key: str | None, recording: Content | None) -> dict[str, Content]:
     """In the order to write them: the review exists once the last is there."""
     judgement = Judgement(outline=bundle.outline, detail=keys.new())
-    audio = keys.new() if bundle.audio else None
+    audio = keys.new() if recording else None
     record = Record(created=bundle.created, audio=audio, judgement=judgement, edits=bundle.edits)
-    files = {_sound_name(voice): mp3 for voice, mp3 in bundle.voices.items()}
-    if audio and bundle.audio:
-        files[_sound_name(audio)] = bundle.audio
+    files: dict[str, Content] = {_sound_name(voice): mp3 for voice, mp3 in bundle.voices.items()}
+    if audio and recording:
+        files[_sound_name(audio)] = recording
     if bundle.evidence:
         files[_EVIDENCE] = bundle.evidence
     if key:

@@ -8,7 +8,8 @@ from quran_demo.reviews.desks import Desk, Inbox
 from quran_demo.reviews.format import Fields, Id, Name, Stored
 from quran_demo.reviews.library import Library
 from quran_demo.web import desk_view, exports, pages
-from quran_demo.web.endpoints import Call, threaded
+from quran_demo.web.endpoints import HEAVY, Call, threaded
+from quran_demo.web.strings import one_line
 from quran_demo.web.updates import Update
 
 _SMALL_BODY = 4096
@@ -32,7 +33,7 @@ class DeskApi:
 
     def routes(self) -> list[Route]:
         return [
-            threaded("GET", "/desk", lambda _: pages.page("desk", up="")),
+            pages.route("/desk", "desk"),
             threaded("GET", "/storage", lambda _: {"temporary": self._store.disk.temporary}),
             threaded("POST", "/desks", self._create, _SMALL_BODY),
             threaded("DELETE", "/desk", self._delete),
@@ -40,7 +41,7 @@ class DeskApi:
             threaded("POST", "/desk/student", self._student, _SMALL_BODY),
             threaded("GET", "/desk/register", self._register),
             threaded("POST", "/desk/reviews", self._add, _SMALL_BODY),
-            threaded("POST", "/desk/imports", self._import, exchange.MAX_BYTES),
+            threaded("POST", "/desk/imports", self._import, exchange.MAX_BYTES, at_once=HEAVY),
             threaded("POST", "/desk/reviews/{id}/key", self._edit_key),
             threaded("GET", "/inbox", self._inbox),
             threaded("POST", "/inbox", self._hand_in, _SMALL_BODY),
@@ -85,5 +86,5 @@ class DeskApi:
 
     def _receive(self, inbox: Inbox, call: Call, voice_shared: bool) -> Update:
         sent = call.json(_Submitted)
-        fields = Fields(student=sent.student.strip(), voice_shared=voice_shared)
-        return {"id": inbox.add(self._library.unmarked(sent.id, sent.key, fields), sent.key)}
+        fields = Fields(student=one_line(sent.student), voice_shared=voice_shared)
+        return {"id": self._library.hand_in(sent.id, sent.key, inbox, fields)}

@@ -11,7 +11,7 @@ from quran_demo.quran.passage import Passage, parse
 from quran_demo.reviews import places
 from quran_demo.reviews.review import Review
 from quran_demo.web import render
-from quran_demo.web.strings import html, say
+from quran_demo.web.strings import html, one_line, say
 from quran_demo.web.updates import Update
 
 _WEAK_WORDS = 30
@@ -79,4 +79,4 @@ def _students(reviews: Sequence[Review]) -> dict[str, int]:
 
 
 def _person(name: str | None) -> str:
-    return " ".join((name or "").casefold().split())
+    return one_line(name or "").casefold()

@@ -2,13 +2,14 @@
 
 import asyncio
 import logging
-from collections.abc import Awaitable, Callable
+from collections.abc import AsyncIterator, Awaitable, Callable
 from dataclasses import dataclass
 from http import HTTPStatus
 from typing import TypeVar
 
 from pydantic import BaseModel, ValidationError
 from starlette.concurrency import run_in_threadpool
+from starlette.exceptions import HTTPException
 from starlette.middleware import Middleware
 from starlette.middleware.gzip import GZipMiddleware
 from starlette.requests import ClientDisconnect, Request
@@ -24,7 +25,9 @@ from quran_demo.web.updates import Update
 # Under server-side rendering, only paths below /gradio_api/ reach Python.
 PREFIX = "/gradio_api/quran"
 KEY_HEADER = "X-Quran-Key"  # a key is never part of an address that a server or proxy could log
-_BODIES_BYTES = 500_000_000  # that one route may hold in memory at a time
+HEAVY = 2  # requests at a time, on a route that holds a whole recording or judges a whole take
+_BODIES_BYTES = 500_000_000  # that any other route may hold in memory at a time
+_STALLED_SECONDS = 60  # without a byte of a body that was promised
 _PRIVATE = {
     "Cache-Control": "no-store",
     "Referrer-Policy": "no-referrer",
@@ -58,10 +61,17 @@ class Call:
 
 
 def route(
-    method: str, path: str, handler: Handler, max_body: int = 0, compress: bool = True
+    method: str,
+    path: str,
+    handler: Handler,
+    max_body: int = 0,
+    compress: bool = True,
+    public: bool = False,
 ) -> Route:
+    """A `public` route is left to check the login itself."""
+
     async def endpoint(request: Request) -> Response:
-        response = await _respond(request, handler)
+        response = await _respond(request, handler, public)
         response.headers.update(_PRIVATE)
         return response
 
@@ -72,26 +82,42 @@ def route(
 
 
 def threaded(
-    method: str, path: str, work: Callable[[Call], Reply], max_body: int = 0, compress: bool = True
+    method: str,
+    path: str,
+    work: Callable[[Call], Reply],
+    max_body: int = 0,
+    compress: bool = True,
+    at_once: int = 0,
 ) -> Route:
-    """A route whose work blocks, and so runs apart from the event loop."""
-
-    slots = asyncio.Semaphore(_BODIES_BYTES // max(max_body, 1))
+    """A route whose work blocks. A request waits for its turn before its body is read."""
+    slots = asyncio.Semaphore(at_once or _BODIES_BYTES // max(max_body, 1))
 
     async def handler(request: Request) -> Reply:
-        if slots.locked():
-            raise Refusal(HTTPStatus.TOO_MANY_REQUESTS, "busy")
         async with slots:
             params = {**request.query_params, **request.path_params}
-            call = Call(params, request.headers.get(KEY_HEADER, ""), await request.body())
+            call = Call(params, request.headers.get(KEY_HEADER, ""), await body(request))
             return await run_in_threadpool(work, call)
 
     return route(method, path, handler, max_body, compress)
 
 
-async def _respond(request: Request, handler: Handler) -> Response:
+async def blocks(request: Request) -> AsyncIterator[bytes]:
+    """A sender that vanishes without closing must not keep its turn for ever."""
+    stream = request.stream()
     try:
-        if not await request.app.is_authenticated(request):
+        while block := await asyncio.wait_for(anext(stream), _STALLED_SECONDS):
+            yield block
+    except TimeoutError as error:
+        raise Refusal(HTTPStatus.REQUEST_TIMEOUT, "stalled") from error
+
+
+async def body(request: Request) -> bytes:
+    return b"".join([block async for block in blocks(request)])
+
+
+async def _respond(request: Request, handler: Handler, public: bool) -> Response:
+    try:
+        if not public and not await request.app.is_authenticated(request):
             raise Refusal(HTTPStatus.UNAUTHORIZED, "login")
         reply = await handler(request)
         return reply if isinstance(reply, Response) else JSONResponse(reply)
@@ -107,3 +133,8 @@ async def _respond(request: Request, handler: Handler) -> Response:
         return JSONResponse({"error": message}, HTTPStatus.INSUFFICIENT_STORAGE)
     except ClientDisconnect:
         return Response(status_code=HTTPStatus.BAD_REQUEST)
+    except HTTPException:  # a body over its limit
+        raise
+    except Exception:
+        logging.getLogger(__name__).exception("A request failed")
+        return JSONResponse({"error": say("refusal.crashed")}, HTTPStatus.INTERNAL_SERVER_ERROR)

@@ -16,13 +16,15 @@ from quran_demo.reviews.store import Store
 from quran_demo.web import render, review_view, static
 from quran_demo.web.desk_view import Row
 from quran_demo.web.review_view import Place
-from quran_demo.web.strings import html, say
+from quran_demo.web.strings import html, one_line, say
 from quran_demo.web.visits import visits
 
 _MESSAGE_PLACES = 8
 _STYLES = ("standalone.css", "report.css", "review.css")
 # A spreadsheet would run the first as a formula, and turn the second into a number or a date.
 _NOT_TEXT = re.compile(r"\s*[=+\-@＝＋－＠]|[\t\r\n]|[\d\s:/.,%-]+$")
+# Where the list separator is a semicolon, Excel starts a new cell after one, quoted or not.
+_INNER_FORMULA = re.compile(r'(?<=;)(?=[\s"]*[=+\-@＝＋－＠])')
 
 
 def message(review: Review) -> str:
@@ -31,7 +33,7 @@ def message(review: Review) -> str:
     confirmed = [place for place in review_view.listed(review, editor=False) if place.confirmed]
     more = len(confirmed) - _MESSAGE_PLACES
     lines = [
-        " · ".join(filter(None, [fields.student, row.recited])),
+        " · ".join(filter(None, [one_line(fields.student or ""), row.recited])),
         f"*{row.verdict}*" if row.verdict else "",
         *(f"• {_line(place)}" for place in confirmed[:_MESSAGE_PLACES]),
         say("message.more", count=more) if more > 0 else "",
@@ -85,8 +87,8 @@ def _columns(review: Review) -> list[str | int]:
     row, fields = Row(review), review.fields
     confirmed = [place for place in review_view.listed(review, editor=False) if place.confirmed]
     return [
-        fields.student or "",
-        review.outline.source,
+        one_line(fields.student or ""),
+        one_line(review.outline.source),
         round(review.outline.seconds or 0),
         row.assigned,
         row.recited,
@@ -100,4 +102,6 @@ def _columns(review: Review) -> list[str | int]:
 
 
 def _cell(value: str | int) -> str | int:
-    return f"'{value}" if isinstance(value, str) and _NOT_TEXT.match(value) else value
+    if isinstance(value, int):
+        return value
+    return "'" * bool(_NOT_TEXT.match(value)) + _INNER_FORMULA.sub("'", value)

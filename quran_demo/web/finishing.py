@@ -5,16 +5,17 @@ from dataclasses import replace
 from quran_demo.reviews import reports
 from quran_demo.reviews.drafts import Drafts
 from quran_demo.reviews.errors import FullError
+from quran_demo.reviews.sound import Encoder
 from quran_demo.take import Take
 from quran_demo.web import updates
 from quran_demo.web.strings import say
 from quran_demo.web.updates import Update
 
 
-def finish(take: Take, mp3: bytes, drafts: Drafts, source: str = "") -> Update:
+def finish(take: Take, sound: Encoder, drafts: Drafts, source: str = "") -> Update:
     report = replace(take.finish(), source=source)
     try:
-        review_id, key = drafts.hold(reports.bundle(report, take.evidence(), mp3))
+        review_id, key = drafts.hold(reports.bundle(report, take.evidence()), sound.finish())
     except (FullError, OSError):
         return updates.finished(report) | {"status": say("live.no_draft")}
     return updates.finished(report, listed=False) | {"draft": {"id": review_id, "key": key}}

@@ -1,15 +1,21 @@
 """A take that arrives from a microphone, chunk by chunk, over a network that may repeat itself."""
 
+import asyncio
 import weakref
+from concurrent.futures import Executor
 from contextlib import closing
 from http import HTTPStatus
-from threading import Lock
+from typing import Any
 
 from quran_demo import audio
+from quran_demo.quran.passage import Passage
+from quran_demo.recognizers.base import Model
 from quran_demo.reviews.drafts import Drafts
 from quran_demo.reviews.sound import Encoder
 from quran_demo.take import Take
 from quran_demo.web import finishing
+from quran_demo.web.limits import Limits
+from quran_demo.web.pace import Pace
 from quran_demo.web.refusal import Refusal
 from quran_demo.web.strings import say
 from quran_demo.web.updates import LiveView, Update
@@ -18,10 +24,14 @@ _SAMPLE_BYTES = 2
 
 
 class LiveTake:
-    def __init__(self, take: Take, max_seconds: int, drafts: Drafts) -> None:
-        self._take: Take | None = take
-        self._max_seconds = max_seconds
-        self._drafts = drafts
+    def __init__(
+        self, model: Model[Any], passage: Passage | None, limits: Limits, drafts: Drafts
+    ) -> None:
+        self.pace = Pace(limits.late_seconds)
+        self._model, self._passage, self._drafts = model, passage, drafts
+        self._max_seconds = limits.take_seconds
+        self._take: Take | None = None  # made with the first chunk, apart from the event loop
+        self._closed = False
         self._sound = Encoder()
         # Not in `close`, which can run while a request is still writing.
         weakref.finalize(self, self._sound.close)
@@ -29,23 +39,32 @@ class LiveTake:
         self._received = 0  # samples
         self._answered: tuple[int, int, bool] | None = None
         self._answer: Update = {}
-        self._lock = Lock()
 
-    def accept(self, offset: int, pcm: bytes, last: bool) -> Update:
+    async def accept(self, offset: int, pcm: bytes, last: bool, workers: Executor) -> Update:
         """Take the samples that start at `offset`. A repeated chunk gets its first answer again."""
         if len(pcm) % _SAMPLE_BYTES:
             raise Refusal(HTTPStatus.BAD_REQUEST, "malformed")
-        with self._lock:
-            chunk, take = (offset, len(pcm), last), self._take
-            if chunk != self._answered:
-                if take is None or offset != self._received:
-                    raise Refusal(HTTPStatus.CONFLICT, "out_of_order")
-                self._answer = self._feed(take, audio.from_pcm(pcm), last)
-                self._answered = chunk
-            return self._answer
+        # Judging a whole take, or hearing a whole stretch, is slow on an idle server too.
+        async with self.pace.turn(timed=self._model.streaming and not last):
+            return await asyncio.wrap_future(workers.submit(self._accept, offset, pcm, last))
 
     def close(self) -> None:
-        self._take = None
+        self._closed, self._take = True, None
+
+    def _accept(self, offset: int, pcm: bytes, last: bool) -> Update:
+        chunk, take = (offset, len(pcm), last), self._take
+        if chunk == self._answered:
+            return self._answer
+        if self._closed or offset != self._received:
+            raise Refusal(HTTPStatus.CONFLICT, "out_of_order")
+        try:
+            self._take = take = take or Take(self._model, self._passage)
+            self._answer = self._feed(take, audio.from_pcm(pcm), last)
+        except Exception:
+            self.close()  # it may have heard half of the chunk, so more would give a false result
+            raise
+        self._answered = chunk
+        return self._answer
 
     def _feed(self, take: Take, samples: audio.Samples, last: bool) -> Update:
         room = self._max_seconds * audio.RATE - self._received
@@ -62,4 +81,4 @@ class LiveTake:
     def _finish(self, take: Take) -> Update:
         self.close()
         with closing(self._sound):
-            return finishing.finish(take, self._sound.finish(), self._drafts)
+            return finishing.finish(take, self._sound, self._drafts)

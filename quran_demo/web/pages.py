@@ -1,15 +1,30 @@
 """The review page and the desk. They need no Gradio front end and no model, so they open fast."""
 
-from starlette.responses import HTMLResponse
+from http import HTTPStatus
 
-from quran_demo.web import static
+from starlette.requests import Request
+from starlette.responses import HTMLResponse
+from starlette.routing import Route
+
+from quran_demo.web import endpoints, static
 from quran_demo.web.strings import BROWSER_STRINGS, html
 
 _STYLES = ("standalone.css", *static.STYLES, "desk.css")
 
 
-def page(name: str, up: str) -> HTMLResponse:
-    """`up` leads from the page to the routes' prefix, so every address works under any root."""
+def route(path: str, name: str) -> Route:
+    # It leads from the page to the routes' prefix, so every address works under any root.
+    up = "../" * (path.count("/") - 1)
+
+    async def handler(request: Request) -> HTMLResponse:
+        if await request.app.is_authenticated(request):
+            return _page(name, up, HTTPStatus.OK)
+        return _page("login", up, HTTPStatus.UNAUTHORIZED)
+
+    return endpoints.route("GET", path, handler, public=True)
+
+
+def _page(name: str, up: str, status: HTTPStatus) -> HTMLResponse:
     files = f"{up}static/{static.version()}"
     context = {"up": up, "files": files, "styles": _STYLES, "strings": BROWSER_STRINGS}
-    return HTMLResponse(html(f"{name}_page", script=f"{name}-page.js", **context))
+    return HTMLResponse(html(f"{name}_page", script=f"{name}-page.js", **context), status)

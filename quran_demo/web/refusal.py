@@ -7,7 +7,7 @@ from quran_demo.web.strings import say
 
 
 class Refusal(QuranDemoError):
-    """The browser tries again after a 503, and gives up after any other status."""
+    """The browser tries again after a 408 or a 503, and gives up after any other status."""
 
     def __init__(self, status: HTTPStatus, key: str, **fields: object) -> None:
         super().__init__(say(f"refusal.{key}", **fields))

@@ -3,6 +3,7 @@
 import secrets
 import time
 from collections.abc import Callable
+from dataclasses import dataclass
 from http import HTTPStatus
 from typing import Generic, Protocol, TypeVar
 
@@ -16,39 +17,51 @@ class Closable(Protocol):
 T = TypeVar("T", bound=Closable)
 
 
+@dataclass
+class _Entry(Generic[T]):
+    item: T
+    client: str
+    used: float
+
+
 class Registry(Generic[T]):
     """Used from the event loop only, so it needs no lock."""
 
-    def __init__(self, capacity: int, idle_seconds: float) -> None:
-        self._capacity = capacity
+    def __init__(self, capacity: int, per_client: int, idle_seconds: float) -> None:
+        self._capacity, self._per_client = capacity, per_client
         self._idle_seconds = idle_seconds
-        self._items: dict[str, tuple[T, float]] = {}
+        self._entries: dict[str, _Entry[T]] = {}
 
-    def add(self, make: Callable[[], T]) -> str:
+    @property
+    def items(self) -> list[T]:
+        return [entry.item for entry in self._entries.values()]
+
+    def add(self, client: str, make: Callable[[], T]) -> str | None:
+        """The new item's id, or None, without making it, if there is no room for this client."""
         self.sweep()
-        if len(self._items) >= self._capacity:
-            raise Refusal(HTTPStatus.TOO_MANY_REQUESTS, "busy")
+        own = sum(entry.client == client for entry in self._entries.values())
+        if len(self._entries) >= self._capacity or own >= self._per_client:
+            return None
         key = secrets.token_urlsafe(24)
-        self._items[key] = (make(), time.monotonic())
+        self._entries[key] = _Entry(make(), client, time.monotonic())
         return key
 
     def get(self, key: str) -> T:
         """The item, whose idle time starts again."""
-        if key not in self._items:
+        if key not in self._entries:
             raise Refusal(HTTPStatus.NOT_FOUND, "gone")
-        item, _ = self._items[key]
-        self._items[key] = (item, time.monotonic())
-        return item
+        self._entries[key].used = time.monotonic()
+        return self._entries[key].item
 
     def drop(self, key: str) -> None:
-        if key in self._items:
-            self._items.pop(key)[0].close()
+        if key in self._entries:
+            self._entries.pop(key).item.close()
 
     def sweep(self) -> None:
         oldest = time.monotonic() - self._idle_seconds
-        for key in [key for key, (_, used) in self._items.items() if used < oldest]:
+        for key in [key for key, entry in self._entries.items() if entry.used < oldest]:
             self.drop(key)
 
     def clear(self) -> None:
-        for key in list(self._items):
+        for key in list(self._entries):
             self.drop(key)

@@ -122,7 +122,8 @@ def _printed(visit: Visit, findings: Sequence[Finding]) -> list[_Printed]:
     states: dict[int, str] = {text.word_at(word.ref): word.verdict for word in visit.words}
     for finding in findings:
         if finding.kind == "omitted" and text.ayah(finding.ref) == visit.ayah:
-            for word in range(text.word_at(finding.ref), text.word_at(finding.last_ref) + 1):
+            end = min(text.word_at(finding.last_ref) + 1, visit.ayah.words.stop)
+            for word in range(text.word_at(finding.ref), end):
                 states.setdefault(word, "flagged")
     return [
         _Printed(text.word_ref(word), text.display(word), states.get(word, "unheard"))

@@ -1,5 +1,6 @@
 """The routes of one review. Its id is enough to read it; every change needs its edit key."""
 
+from contextlib import AbstractContextManager
 from http import HTTPStatus
 
 from pydantic import Field
@@ -12,12 +13,12 @@ from quran_demo.recognizers.catalogue import CATALOGUE
 from quran_demo.reviews import exchange, keys, sound
 from quran_demo.reviews.correction import correct_passage
 from quran_demo.reviews.errors import NotFoundError
-from quran_demo.reviews.format import Edit, Id, Mark, Stored
+from quran_demo.reviews.format import Edit, Id, Mark, Stored, Unmark
 from quran_demo.reviews.library import Library
 from quran_demo.reviews.review import Review
 from quran_demo.reviews.store import Store
 from quran_demo.web import exports, pages, review_view, updates
-from quran_demo.web.endpoints import Call, threaded
+from quran_demo.web.endpoints import HEAVY, Call, threaded
 from quran_demo.web.refusal import Refusal
 from quran_demo.web.updates import Update
 
@@ -36,25 +37,26 @@ class ReviewApi:
 
     def routes(self) -> list[Route]:
         return [
-            threaded("GET", "/review/{id}", lambda _: pages.page("review", up="../")),
-            threaded("POST", "/reviews", self._import, exchange.MAX_BYTES),
+            pages.route("/review/{id}", "review"),
+            threaded("POST", "/reviews", self._import, exchange.MAX_BYTES, at_once=HEAVY),
             threaded("GET", "/reviews/{id}", self._state),
             threaded("DELETE", "/reviews/{id}", self._delete),
             threaded("DELETE", "/drafts/{id}", self._discard),
             threaded("GET", "/reviews/{id}/views", self._views),
             threaded("GET", "/reviews/{id}/sounds/{sound}", self._sound, compress=False),
-            threaded("GET", "/reviews/{id}/exports/{kind}", self._export),
+            threaded("GET", "/reviews/{id}/exports/{kind}", self._export, at_once=HEAVY),
             threaded("PUT", "/reviews/{id}/changes/{change}", self._change, 2 * _SPOKEN_BYTES),
-            threaded("POST", "/reviews/{id}/passage", self._correct),
+            threaded("POST", "/reviews/{id}/passage", self._correct, at_once=HEAVY),
             threaded("POST", "/reviews/{id}/save", self._save),
         ]
 
-    def _editable(self, call: Call) -> Store:
-        return self._library.editable(call.params["id"], call.key)
+    def _editing(self, call: Call) -> AbstractContextManager[Store]:
+        return self._library.editing(call.params["id"], call.key)
 
     def _open(self, call: Call) -> tuple[Store, Review]:
-        store = self._editable(call) if call.key else self._library.saved
-        return store, store.open(call.params["id"])
+        review_id = call.params["id"]
+        store = self._library.editable(review_id, call.key) if call.key else self._library.saved
+        return store, store.open(review_id)
 
     def _state(self, call: Call) -> Update:
         store, review = self._open(call)
@@ -75,7 +77,7 @@ class ReviewApi:
         review = store.open(review_id)
         if name == review_view.SHARED_SOUND and store is self._library.saved:
             name = review.audio if review.audio and review.fields.voice_shared else ""
-        if not store.sound(review_id, name).exists():
+        if name not in review.sounds or not store.sound(review_id, name).exists():
             raise NotFoundError
         return FileResponse(store.sound(review_id, name), media_type="audio/mpeg")
 
@@ -94,20 +96,14 @@ class ReviewApi:
         raise NotFoundError
 
     def _change(self, call: Call) -> Update:
-        store, review_id, sent = self._editable(call), call.params["id"], call.json(_Submitted)
-        if len(sent.spoken) % 2:
-            raise Refusal(HTTPStatus.BAD_REQUEST, "malformed")
-        if sent.spoken and isinstance(sent.edit, Mark) and sent.edit.voice:
-            mp3 = sound.compress([audio.from_pcm(sent.spoken)])
-            store.add_sound(review_id, sent.edit.voice, mp3)
-        store.change(review_id, call.params["change"], [sent.edit])
-        if sent.discard:
-            store.discard_voice(review_id, sent.discard)
+        with self._editing(call) as store:
+            _record(store, call.params["id"], call.params["change"], call.json(_Submitted))
         return self._state(call)
 
     def _correct(self, call: Call) -> Update:
-        store, typed = self._editable(call), call.params.get("passage", "").strip()
-        correct_passage(store, call.params["id"], passage.parse(typed) if typed else None)
+        typed = call.params.get("passage", "").strip()
+        with self._editing(call) as store:
+            correct_passage(store, call.params["id"], passage.parse(typed) if typed else None)
         return self._state(call)
 
     def _save(self, call: Call) -> Update:
@@ -115,13 +111,15 @@ class ReviewApi:
         return self._state(call)
 
     def _delete(self, call: Call) -> Update:
-        self._editable(call).delete(call.params["id"])
+        with self._editing(call) as store:
+            store.delete(call.params["id"])
         return {}
 
     def _discard(self, call: Call) -> Update:
         """The visitor has left. A review that was saved meanwhile stays."""
-        if self._editable(call) is self._library.drafts:
-            self._library.drafts.delete(call.params["id"])
+        with self._editing(call) as store:
+            if store is self._library.drafts:
+                store.delete(call.params["id"])
         return {}
 
     def _import(self, call: Call) -> Update:
@@ -129,3 +127,17 @@ class ReviewApi:
         bundle = exchange.load(call.body, call.params.get("name", ""))
         self._library.saved.put(review_id, bundle, key)
         return {"id": review_id, "key": key}
+
+
+def _record(store: Store, review_id: str, change_id: str, sent: _Submitted) -> None:
+    if len(sent.spoken) % 2:
+        raise Refusal(HTTPStatus.BAD_REQUEST, "malformed")
+    edit, voices = sent.edit, [sent.discard]
+    if isinstance(edit, Unmark) and (removed := store.open(review_id).marks.get(edit.id)):
+        voices.append(removed.voice)  # another tab may have added it
+    if isinstance(edit, Mark) and edit.voice and sent.spoken:
+        store.add_sound(review_id, edit.voice, sound.compress([audio.from_pcm(sent.spoken)]))
+        voices.append(edit.voice)  # a repeated change must not bring back what was erased since
+    store.change(review_id, change_id, [edit])
+    for voice in filter(None, voices):
+        store.discard_voice(review_id, voice)

@@ -5,7 +5,7 @@ import logging
 from collections.abc import AsyncIterator, Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import asynccontextmanager
-from dataclasses import dataclass
+from functools import partial
 from http import HTTPStatus
 from typing import Any
 
@@ -13,13 +13,12 @@ from starlette.concurrency import run_in_threadpool
 from starlette.requests import Request
 from starlette.routing import Route
 
-from quran_demo import audio
 from quran_demo.quran import passage
 from quran_demo.recognizers.base import Model
 from quran_demo.reviews.library import Library
-from quran_demo.take import Take
-from quran_demo.web import static
-from quran_demo.web.endpoints import PREFIX, route
+from quran_demo.web import pace, static
+from quran_demo.web.endpoints import PREFIX, blocks, body, route
+from quran_demo.web.limits import Limits
 from quran_demo.web.live import LiveTake
 from quran_demo.web.models import Models
 from quran_demo.web.refusal import Refusal
@@ -33,25 +32,19 @@ _DRAFT_SWEEP_SECONDS = 60
 _TIDY_SECONDS = 3600
 
 
-@dataclass(frozen=True)
-class Limits:
-    takes: int = 32  # live, at one time
-    take_seconds: int = 3600
-    chunk_bytes: int = 320_000  # ten seconds; the page sends at most five
-    uploads: int = 8  # arriving, waiting or being analysed
-    upload_workers: int = 2
-    upload_bytes: int = audio.MAX_BYTES
-    idle_seconds: float = 120  # with no request, after which a take or an upload is dropped
-    draft_seconds: float = 1800  # with no request, after which an unsaved result is dropped
-
-
 class Api:
     def __init__(self, models: Models, limits: Limits, library: Library) -> None:
         self._models, self._limits = models, limits
         self._drafts, self._saved = library.drafts, library.saved
-        self._takes: Registry[LiveTake] = Registry(limits.takes, limits.idle_seconds)
-        self._uploads: Registry[Upload] = Registry(limits.uploads, limits.idle_seconds)
+        self._takes: Registry[LiveTake] = Registry(
+            limits.takes, limits.takes_per_client, limits.idle_seconds
+        )
+        self._uploads: Registry[Upload] = Registry(
+            limits.uploads, limits.uploads_per_client, limits.idle_seconds
+        )
         self._workers = ThreadPoolExecutor(limits.upload_workers, "upload")
+        # A take blocks while its window waits for a batch, so each needs a thread of its own.
+        self._listeners = ThreadPoolExecutor(limits.takes, "take")
 
     def routes(self) -> list[Route]:
         # Not a Mount: its children are not found behind a proxy that strips the root path.
@@ -88,32 +81,36 @@ class Api:
 
     async def _open_take(self, request: Request) -> Update:
         model, declared = self._choices(request)
-        take = await run_in_threadpool(Take, model, declared)  # it waits while any index is built
-        seconds = self._limits.take_seconds
-        return _opened(self._takes.add(lambda: LiveTake(take, seconds, self._drafts)), model)
+        make = partial(LiveTake, model, declared, self._limits, self._drafts)
+        overloaded = pace.overloaded([take.pace for take in self._takes.items])
+        if overloaded or not (key := self._takes.add(_client(request), make)):
+            raise Refusal(HTTPStatus.TOO_MANY_REQUESTS, "busy")
+        return _opened(key, model)
 
     async def _feed_take(self, request: Request) -> Update:
         take = self._takes.get(request.path_params["id"])
         offset, last = _number(request, "offset"), "last" in request.query_params
-        return await run_in_threadpool(take.accept, offset, await request.body(), last)
+        return await take.accept(offset, await body(request), last, self._listeners)
 
     async def _open_upload(self, request: Request) -> Update:
         name = request.query_params.get("name", "")[:_LONGEST_NAME] or say("upload.unnamed")
         if _number(request, "size") > (limit := self._limits.upload_bytes):
             raise Refusal(HTTPStatus.BAD_REQUEST, "too_large", name=name, limit=limit // 10**6)
         model, declared = self._choices(request)
-        key = self._uploads.add(lambda: Upload(name, model, declared, self._drafts))
+        make = partial(Upload, name, model, declared, self._drafts)
+        if not (key := self._uploads.add(_client(request), make)):
+            raise Refusal(HTTPStatus.SERVICE_UNAVAILABLE, "queued")  # a file can wait
         return _opened(key, model)
 
     async def _receive_upload(self, request: Request) -> Update:
         key = request.path_params["id"]
 
-        async def blocks() -> AsyncIterator[bytes]:
-            async for block in request.stream():
+        async def arriving() -> AsyncIterator[bytes]:
+            async for block in blocks(request):
                 self._uploads.get(key)  # a file that is still arriving is not idle
                 yield block
 
-        await self._uploads.get(key).receive(blocks(), self._workers)
+        await self._uploads.get(key).receive(arriving(), self._workers)
         return {}
 
     async def _poll_upload(self, request: Request) -> Update:
@@ -137,6 +134,11 @@ async def _every(seconds: float, chore: Callable[[], None]) -> None:
         except OSError as error:
             logging.getLogger(__name__).error("Clearing old files failed: %s", error.strerror)
         await asyncio.sleep(seconds)
+
+
+def _client(request: Request) -> str:
+    """Uvicorn has put the forwarded address here, if it trusts the proxy."""
+    return request.client.host if request.client else ""
 
 
 def _opened(key: str, model: Model[Any]) -> Update:

@@ -5,6 +5,7 @@ import hashlib
 from functools import cache
 from importlib.resources import files
 from pathlib import Path
+from threading import Lock
 
 from markupsafe import Markup
 from starlette.requests import Request
@@ -21,6 +22,7 @@ _FILES = {
     "quran.ttf": FONT,
 }
 _TYPES = {".css": "text/css", ".js": "text/javascript", ".ttf": "font/ttf"}
+_compressing = Lock()  # or a class that arrives together would each compress plotly
 
 
 @cache
@@ -42,7 +44,9 @@ def respond(request: Request) -> Response:
     if "gzip" not in request.headers.get("Accept-Encoding", ""):
         return Response(path.read_bytes(), headers=headers, media_type=_TYPES[path.suffix])
     headers["Content-Encoding"] = "gzip"
-    return Response(_compressed(path), headers=headers, media_type=_TYPES[path.suffix])
+    with _compressing:
+        content = _compressed(path)
+    return Response(content, headers=headers, media_type=_TYPES[path.suffix])
 
 
 @cache

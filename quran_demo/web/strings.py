@@ -18,6 +18,11 @@ def say(key: str, **fields: object) -> str:
     return STRINGS[key].format(**fields)
 
 
+def one_line(name: str) -> str:
+    """A visitor's name for something, which must not add a line to a message or a register."""
+    return " ".join(name.split())
+
+
 def html(template: str, **context: object) -> str:
     """A template of `assets/templates`. Every value in it is escaped."""
     return _templates().get_template(f"{template}.html").render(say=say, **context)

@@ -2,6 +2,7 @@
 
 from collections.abc import AsyncIterable
 from concurrent.futures import CancelledError, Executor, Future
+from contextlib import closing
 from http import HTTPStatus
 from pathlib import Path
 from tempfile import NamedTemporaryFile
@@ -13,9 +14,9 @@ from quran_demo import audio
 from quran_demo.errors import AudioError
 from quran_demo.quran.passage import Passage
 from quran_demo.recognizers.base import Model
-from quran_demo.reviews import sound
 from quran_demo.reviews.drafts import Drafts
-from quran_demo.take import hear_file
+from quran_demo.reviews.sound import Encoder
+from quran_demo.take import Take, hear_file
 from quran_demo.web import finishing
 from quran_demo.web.refusal import Refusal
 from quran_demo.web.updates import Update
@@ -37,9 +38,12 @@ class Upload:
         if self._receiving:
             raise Refusal(HTTPStatus.CONFLICT, "out_of_order")
         self._receiving = True
-        async for block in blocks:
-            await run_in_threadpool(self._file.write, block)
-        self._file.flush()
+        try:
+            async for block in blocks:
+                await run_in_threadpool(self._file.write, block)
+            self._file.flush()
+        except ValueError as error:  # it was closed meanwhile
+            raise Refusal(HTTPStatus.NOT_FOUND, "gone") from error
         self._result = workers.submit(self._analyze)
 
     def poll(self) -> Update:
@@ -53,16 +57,22 @@ class Upload:
         self._file.close()
 
     def _analyze(self) -> Update:
+        with closing(Encoder()) as sound:
+            return finishing.finish(self._hear(sound), sound, self._drafts, self._name)
+
+    def _hear(self, sound: Encoder) -> Take:
         path = Path(self._file.name)
         try:
             take = hear_file(path, self._model, self._passage, self._progress)
-            mp3 = sound.compress(audio.stream(path))
+            for samples in audio.stream(path):
+                self._progress(1.0)
+                sound.write(samples)
         except AudioError as error:
             # The visitor's name for the file is only ever text, never part of a path.
             raise AudioError(str(error).replace(path.name, self._name)) from error
         finally:
             self.close()
-        return finishing.finish(take, mp3, self._drafts, self._name)
+        return take
 
     def _progress(self, fraction: float) -> None:
         if self._file.closed:

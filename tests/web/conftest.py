@@ -12,7 +12,7 @@ from quran_demo import audio
 from quran_demo.take import Take
 from quran_demo.web import server
 from quran_demo.web.endpoints import PREFIX
-from quran_demo.web.routes import Limits
+from quran_demo.web.limits import Limits
 from tests.conftest import require
 
 PATIENCE = 90  # seconds; only a test that fails waits this long

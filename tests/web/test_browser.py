@@ -15,7 +15,7 @@ from quran_demo.report import DISCLAIMER, PieceScore
 from quran_demo.take import Take, analyze_file, analyze_phonemes
 from quran_demo.web import static
 from quran_demo.web.endpoints import PREFIX
-from quran_demo.web.routes import Limits
+from quran_demo.web.limits import Limits
 from tests.conftest import require
 from tests.web.conftest import press, until, write_wav
 

@@ -14,7 +14,7 @@ from quran_demo.reviews import exchange, keys
 from quran_demo.reviews.disk import Disk
 from quran_demo.web import routes
 from quran_demo.web.endpoints import KEY_HEADER
-from quran_demo.web.routes import Limits
+from quran_demo.web.limits import Limits
 from tests.reviews import samples
 from tests.web.conftest import pcm, until
 from tests.web.test_routes import new_take, send
@@ -135,6 +135,9 @@ def test_users_text_stays_text_in_every_export(connect):
     assert "108:1 Mistake" in message
     assert "skipped" not in message  # nobody accepted it
     assert message.endswith(DISCLAIMER)
+    change(client, review, {"op": "set", "student": "Ali;=1+1\n*Repeat*"})
+    assert "Ali;'=1+1 *Repeat*" in client.get(f"{exports}/csv").text
+    assert "\n*Repeat*" not in client.get(f"{exports}/message").json()["text"]
 
 
 def test_a_spoken_correction_goes_with_its_mark_and_bad_changes_are_refused(connect, data):
@@ -146,7 +149,18 @@ def test_a_spoken_correction_goes_with_its_mark_and_bad_changes_are_refused(conn
     for bad in ({"ref": "108:1:99"}, {"kind": "x"}, {"note": "x" * 4001}, {"voice": "../x"}):
         assert change(client, review, mark | bad).status_code == 400
     assert len(sounds(data)) == 2
-    change(client, review, {"op": "unmark", "id": mark["id"]}, discard=mark["voice"])
+    change(
+        client, review, {"op": "unmark", "id": mark["id"]}, discard=None
+    )  # as a stale tab sends it
+    assert len(sounds(data)) == 1
+
+    path = f"/reviews/{review['id']}/changes/{keys.new()}"
+    first = {"json": {"edit": mark, "spoken": spoken}, **as_owner(review["key"])}
+    client.put(path, **first).raise_for_status()
+    change(client, review, mark | {"voice": None})
+    assert client.get(f"/reviews/{review['id']}/sounds/{mark['voice']}").status_code == 404
+    change(client, review, mark | {"voice": None}, discard=mark["voice"])
+    client.put(path, **first).raise_for_status()  # its acknowledgement was lost
     assert len(sounds(data)) == 1
 
 

@@ -9,8 +9,8 @@ from quran_demo import audio
 from quran_demo.recognizers import catalogue
 from quran_demo.take import analyze_file
 from quran_demo.web import model_picker, static, updates
+from quran_demo.web.limits import Limits
 from quran_demo.web.models import AUTO, Models
-from quran_demo.web.routes import Limits
 from tests.web.conftest import pcm, until
 
 SECOND = bytes(2 * audio.RATE)
@@ -128,9 +128,14 @@ def test_an_upload_is_typed_by_its_content_and_leaves_no_file(connect, shared, s
 def test_the_routes_are_behind_gradios_login_also_under_a_root_path(connect):
     client = connect(auth=("teacher", "secret"), root_path="/class")
     assert opened(client).status_code == opened(client, "uploads", size=1).status_code == 401
+    for link, home in (("/desk", "../../"), (f"/review/{'0' * 32}", "../../../")):
+        page = client.get(link)
+        assert (page.status_code, "Sign in to open this link" in page.text) == (401, True)
+        assert f'href="{home}"' in page.text
     login = client.base_url.copy_with(path="/login")
     client.post(login, data={"username": "teacher", "password": "secret"})
     assert send(client, new_take(client), 0).status_code == 200
+    assert "Open a new desk" in client.get("/desk").text
 
 
 def test_only_the_pages_own_files_are_served_and_no_event_is_public(connect):
