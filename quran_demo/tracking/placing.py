@@ -6,7 +6,7 @@ from functools import lru_cache
 from quran_demo.quran import text
 from quran_demo.quran.text import AYAT
 from quran_demo.report import Status
-from quran_demo.tracking import relabelling
+from quran_demo.tracking import belief, relabelling
 from quran_demo.tracking import visits as visiting
 from quran_demo.tracking.follower import MOST_PLACES, Point, best_places
 from quran_demo.tracking.thresholds import Thresholds
@@ -43,13 +43,9 @@ class Placer:
             visits = visiting.dissolved(visits, self._detours(visits))
         elif offset and not ended and runs and runs[0].visits == visits:
             return Placement("placed", visits, [])  # simply going on
-        evidence = [
-            (stretch, self._evidence(stretch, path, offset))
-            for stretch in visiting.stretches(visits, self._declared)
-        ]
-        quoted = self._only_quotes(evidence, visits)
+        stretches = visiting.stretches(visits, self._declared)
         visits = visiting.dissolved(
-            visits, [s for s, nats in evidence if quoted or not self._enough(s, nats)]
+            visits, belief.doubted(stretches, visits, path, self._thresholds)
         )
         visits = visiting.dissolved(visits, self._overhangs(visits, ended))
         visits, candidates = self._settled(self._widened(visits, ended), offset)
@@ -108,29 +104,6 @@ class Placer:
             back
             and not away.holds_whole_ayah
             and not visiting.drifts(self._lexicon, left, away.words[0])
-        )
-
-    def _evidence(self, stretch: Stretch, path: list[Point], offset: int) -> float:
-        if offset and stretch.start == offset:
-            return self._thresholds.solid_evidence  # it began before this part of the path
-        before = path[stretch.start - offset - 1].cost if stretch.start > offset else 0.0
-        return before - path[stretch.stop - offset - 1].cost
-
-    def _enough(self, stretch: Stretch, evidence: float) -> bool:
-        limits = self._thresholds
-        for_its_length = min(
-            limits.fragment_fit / 2 * (stretch.stop - stretch.start), limits.solid_evidence
-        )
-        return stretch.holds_whole_ayah or evidence >= max(limits.fragment_evidence, for_its_length)
-
-    def _only_quotes(self, evidence: list[tuple[Stretch, float]], visits: list[Visit]) -> bool:
-        """A prayer borrows phrases. A short recitation fits one place from end to end."""
-        spoken = sum(visit.size for visit in visits if not visit.formula)
-        solid, fit = self._thresholds.solid_evidence, self._thresholds.fragment_fit
-        return not any(
-            nats >= min(solid, fit * spoken)
-            or (s.holds_whole_ayah and (nats >= solid / 3 or 2 * (s.stop - s.start) >= spoken))
-            for s, nats in evidence
         )
 
     def _overhangs(self, visits: list[Visit], ended: bool) -> list[Stretch]:

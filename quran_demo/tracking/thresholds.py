@@ -12,10 +12,12 @@ class Thresholds:
     error_rate: float
     # How much better than any Arabic a part of an ayah must fit before it is placed.
     fragment_evidence: float
-    # Evidence that places a passage however much else was said around it.
+    # Evidence that places more than a few words, however much else was said around them.
     solid_evidence: float
     # Short of that, the evidence that a part of an ayah needs for each symbol of the whole take.
     fragment_fit: float
+    # The share of a short take that may be other speech before it is only a quotation.
+    foreign_share: float
     # Places that fit within this much of the best one are all candidates.
     margin: float
     # Fewer symbols than this, unplaced, are too short rather than not Qur'an.
@@ -35,6 +37,7 @@ ZIPFORMER = Thresholds(
     fragment_evidence=6.0,
     solid_evidence=45.0,
     fragment_fit=0.85,
+    foreign_share=0.2,
     margin=2.5,
     too_short=18,
     findings=frozenset(get_args(Mistake)),
@@ -47,6 +50,7 @@ BUILTIN = replace(
     ZIPFORMER,
     error_rate=0.16,
     fragment_fit=0.5,
+    foreign_share=0.5,
     findings=frozenset({"skipped_ayah", "drift"}),
     acquit=3.0,
     writes_lengths=False,

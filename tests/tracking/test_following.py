@@ -167,3 +167,9 @@ def test_half_an_ayah_is_an_omission_only_if_it_was_declared():
         ("omitted", "2:255:1", "2:255:7"),
         ("omitted", "2:255:20", "2:255:50"),
     ]
+
+
+def test_a_prayer_that_ends_in_a_short_ayah_only_quotes_it():
+    prayer = "ءَعُۥۥذُبِكَلِمَااتِللَااهِتتَاااااامَممَااتِ"
+    assert hear(prayer, "113:2").status == "not_quran"
+    assert hear(prayer, "basmala", "113:1").ayat == hear("113:1", prayer).ayat == ["113:1"]
