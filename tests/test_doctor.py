@@ -69,6 +69,12 @@ def test_another_hash_is_a_warning_and_recognition_is_not_claimed(examine, twin)
     assert lines[-1].startswith("not run Recognition")
 
 
+def test_it_says_which_graph_is_in_use(examine, twin, monkeypatch):
+    assert said(examine()[1], "ok Graph: the rewritten one is in use")
+    monkeypatch.setenv("QURAN_DEMO_GRAPH", "original")
+    assert said(examine()[1], "warning Graph: the original is in use (QURAN_DEMO_GRAPH")
+
+
 def test_random_weights_fail_on_a_real_recording(examine, twin, recording):
     status, lines = examine("--model", "zipformer-v3", recording)
     assert status == 1 and lines[-1].startswith("FAILED Recognition: no ayah was found")
@@ -79,9 +85,9 @@ def test_the_real_models_recorded_output_passes(examine, twin, recording, shared
     recorded = spikes(golden["clips"][1]["units"], 400, 251, 250)
     step = zipformer.Zipformer._advance
 
-    def replay(model, stream, *result):
+    def replay(model, stream, log_probs):
         first = 12 * stream.steps
-        return Frames(recorded.log_probs[first : first + 12], step(model, stream, *result).times)
+        return Frames(recorded.log_probs[first : first + 12], step(model, stream, log_probs).times)
 
     monkeypatch.setattr(zipformer.Zipformer, "_advance", replay)
     status, lines = examine(recording)

@@ -12,6 +12,8 @@ from quran_demo.recognizers.base import check_names, empty_states, session
 from quran_demo.recognizers.cache import Cache, SlidingCache
 from quran_demo.recognizers.features import Features
 
+LARGEST_BATCH = 16  # a larger one is hardly cheaper for each stream, and its callers wait longer
+
 # A rewritten graph's own metadata.
 REWRITES = "rewrites"  # how many places each pass changed
 SLIDING = "sliding"  # for each cache of which it returns only the new frames, their axis and count

@@ -13,7 +13,7 @@ from quran_demo.recognizers.base import Family, Frames, Head, step_times, warm_u
 from quran_demo.recognizers.features import FRAME_SECONDS, kaldi_fbank
 from quran_demo.recognizers.hub import Source
 from quran_demo.recognizers.rewriting.store import Choice, choose
-from quran_demo.recognizers.runner import Caches, Runner
+from quran_demo.recognizers.runner import LARGEST_BATCH, Caches, Runner
 
 TOKENS = "tokens.txt"
 UNITS = "phoneme_units.json"
@@ -21,7 +21,6 @@ TABLE = "ordered_quran_phonemes.json"
 
 _BLANK = "<blank>"
 _TAIL_SECONDS = 1.05
-_LARGEST_BATCH = 16  # a larger one is hardly cheaper for each stream, and its callers wait longer
 
 
 class ZipformerStream:
@@ -53,7 +52,7 @@ class Zipformer:
         self.name, self.units, self.phoneme_table = name, units, table
         self.blank = units.index(_BLANK)
         self.rewrites, self.rewrite_problem = graph.runner.rewrites, graph.problem
-        self.largest_batch = 1 if graph.problem else _LARGEST_BATCH
+        self.largest_batch = 1 if graph.problem else LARGEST_BATCH
         self._runner = graph.runner
 
     def open(self) -> ZipformerStream:

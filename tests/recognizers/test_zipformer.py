@@ -8,7 +8,12 @@ import pytest
 
 from quran_demo import audio
 from quran_demo.recognizers import zipformer
-from quran_demo.recognizers.rewriting import store
+from quran_demo.recognizers.base import Frames
+from quran_demo.recognizers.rewriting import passes, store
+from quran_demo.recognizers.rewriting.graph import Graph
+from quran_demo.recognizers.rewriting.quantization import remove_rounding
+from quran_demo.recognizers.runner import Runner
+from quran_demo.recognizers.scheduler import Priority, Scheduler
 from tests.conftest import require
 from tests.recognizers.listening import assert_same, spikes, steps_of, tokens_of
 
@@ -76,6 +81,18 @@ def test_the_original_graphs_tokens_and_times_equal_sherpa_onnx(original, sherpa
     assert [t.start for t in tokens] == pytest.approx(sherpa.timestamps(stream), abs=1e-3)
 
 
+def test_the_rewritten_graph_is_as_close_to_unrounded_arithmetic_as_the_original(
+    model, original, zipformer_twin, basmalah
+):
+    """Their tokens cannot be compared: the twin's close calls turn on any change in rounding."""
+    unrounded = Runner(passes.applied(Graph(onnx.load(zipformer_twin)), [remove_rounding]))
+    exact = zipformer.Zipformer("exact", store.Choice(unrounded), model.units, None)
+    ours, theirs, truth = (Frames.join(steps_of(m, basmalah)) for m in (model, original, exact))
+    our_error, their_error = (np.abs(f.log_probs - truth.log_probs).mean() for f in (ours, theirs))
+    assert our_error < 1.25 * their_error < 0.1 * truth.log_probs.std()
+    np.testing.assert_array_equal(ours.times, theirs.times)
+
+
 @pytest.mark.parametrize("sizes", [[160], [1, 0, 7919, 399, 12000]])
 def test_result_is_the_same_however_samples_arrive(model, basmalah, sizes):
     samples = basmalah[:40000]
@@ -96,6 +113,35 @@ def test_batch_mates_change_nothing(graph, request, basmalah):
         steps.append(model.step(streams)[1])
     assert_same(steps, steps_of(model, samples))
     assert model.step([]) == []
+
+
+def test_scheduled_streams_come_and_go_without_changing_a_bit(model, basmalah, monkeypatch):
+    clips = [basmalah[2000 * n : 9000 * n + 8000] for n in range(8)]
+    clips += [np.tile(basmalah, 2), np.zeros(20000, np.float32)]
+    alone = [steps_of(model, clip) for clip in clips]
+    sizes, step, scheduler = set(), model.step, Scheduler(2)
+    monkeypatch.setattr(model, "step", lambda batch: sizes.add(len(batch)) or step(batch))
+    streams = {model.open(): [] for _ in clips}
+    for stream, clip in zip(streams, clips, strict=True):
+        stream.accept(clip)
+        stream.finish()
+    while ready := [stream for stream in streams if stream.ready]:
+        futures = [scheduler.submit(model, stream, Priority.LIVE) for stream in ready]
+        for stream, future in zip(ready, futures, strict=True):
+            streams[stream].append(future.result())
+    assert max(sizes) > 1
+    for together, steps in zip(streams.values(), alone, strict=True):
+        assert_same(together, steps)
+
+
+def test_a_failed_batch_moves_no_stream(model, basmalah):
+    good, bad = model.open(), model.open()
+    for stream in (good, bad):
+        stream.accept(basmalah)
+    bad.caches[-1].value = np.zeros(1, np.float32)
+    with pytest.raises(Exception, match="data type"):
+        model.step([good, bad])
+    assert_same(model.step([good]), steps_of(model, basmalah[:16000])[:1])
 
 
 def test_threads_share_one_model(model, basmalah):

@@ -1,22 +1,24 @@
 """Whether a rewritten graph may stand in for the original.
 
 Rounding to int8 turns any difference, however small, into noise that would hide a fault. So the
-structure is compared without rounding, tightly, and the rounding is then judged by itself. Every
-unit's log-probability counts, since a confident model keeps its best unit through real damage.
+structure is compared tightly, on graphs that neither round nor approximate, and the noise is then
+judged by itself. Every unit's log-probability counts, since a confident model keeps its best unit
+through real damage.
 """
 
-from collections.abc import Sequence
+from itertools import cycle
 
 import numpy as np
 from numpy.typing import NDArray
 
 from quran_demo.audio import RATE, Samples
-from quran_demo.recognizers.features import FRAME_SECONDS, Features, kaldi_fbank
+from quran_demo.recognizers.features import FRAME_SECONDS, kaldi_fbank
 from quran_demo.recognizers.rewriting.graph import Graph, expect
-from quran_demo.recognizers.runner import Runner
+from quran_demo.recognizers.runner import LARGEST_BATCH, Runner
 
-STRUCTURE_TOLERANCE = 0.005  # in any log-probability, so half a percent of any probability
+STRUCTURE_TOLERANCE = 0.002  # in any log-probability, so 0.2% of any probability
 NOISE_ALLOWANCE = 1.25  # times the mean error that the original's own rounding causes
+NOISE_FLOOR = 0.005  # a mean error that is allowed even if the original rounds nothing
 
 _SPARE_STEPS = 3  # beyond a full left context, so that every cache turns over
 _SYLLABLE = RATE // 5
@@ -37,16 +39,19 @@ class Trial:
         self._windows = [features[start : start + window] for start in starts]
 
     def alone(self, runner: Runner) -> LogProbs:
-        return _run(runner, [self._windows])
+        caches = runner.empty()
+        return np.concatenate([runner.run([window], [caches])[0] for window in self._windows])
 
     def in_company(self, runner: Runner) -> LogProbs:
-        """The same voice, with a louder stream and a much quieter one."""
-        others = [[window + shift for window in self._windows[::-1]] for shift in (6, -12)]
-        return _run(runner, [*others, self._windows])
+        """With louder and quieter streams, in every batch size: a kernel may change with it."""
+        caches, steps = [runner.empty() for _ in range(LARGEST_BATCH)], []
+        for window, size in zip(self._windows, cycle(range(2, LARGEST_BATCH + 1))):
+            others = [window[::-1] + shift for shift in np.linspace(6, -12, size - 1, dtype="f4")]
+            steps.append(runner.run([*others, window], caches[-size:])[-1])
+        return np.concatenate(steps)
 
 
 def check_structure(exact: LogProbs, rewritten: LogProbs) -> None:
-    """Both are from graphs that round nothing."""
     error = np.abs(rewritten - exact).max()
     expect(error <= STRUCTURE_TOLERANCE, f"the original's scores, and one is {error:.2g} away")
 
@@ -54,19 +59,13 @@ def check_structure(exact: LogProbs, rewritten: LogProbs) -> None:
 def check_rounding(exact: LogProbs, original: LogProbs, rewritten: LogProbs) -> None:
     theirs, ours = (np.abs(each - exact).mean() for each in (original, rewritten))
     expect(
-        ours <= max(NOISE_ALLOWANCE * theirs, STRUCTURE_TOLERANCE),
+        ours <= max(NOISE_ALLOWANCE * theirs, NOISE_FLOOR),
         f"rounding errors like the original's {theirs:.2g}, and they are {ours:.2g}",
     )
 
 
 def check_independence(alone: LogProbs, in_company: LogProbs) -> None:
     expect(np.array_equal(alone, in_company), "the same scores alone and in a batch")
-
-
-def _run(runner: Runner, streams: Sequence[Sequence[Features]]) -> LogProbs:
-    """The last stream's log-probabilities."""
-    caches = [runner.empty() for _ in streams]
-    return np.concatenate([runner.run(each, caches)[-1] for each in zip(*streams, strict=True)])
 
 
 def _babble(seconds: float) -> Samples:

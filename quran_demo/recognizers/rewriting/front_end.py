@@ -1,4 +1,4 @@
-"""The convolutions that turn features into the encoder's frames."""
+"""The layers that turn features into the encoder's frames."""
 
 from copy import copy
 
@@ -12,14 +12,17 @@ _CACHE_OUTPUT = "new_embed_states"
 
 
 def loop_front_end(graph: Graph) -> int:
-    """Take one stream at a time through it. A batch of its tensors overflows a core's cache."""
+    """Take one stream at a time through it. A batch of its tensors overflows a core's cache.
+
+    Its int8 product then has no batch to share a scale with, and stays as it was exported.
+    """
     return graph.rewrite("Transpose", _looped)
 
 
 def _looped(graph: Graph, last: Node) -> str:
-    expect(last.attributes["perm"] == [0, 2, 1, 3], "the front end's last step")
+    expect(last.attributes["perm"] == [1, 0, 2], "the change to time-major order")
     body = copy(graph)
-    body.outputs = [last.output, _CACHE_OUTPUT]
+    body.outputs = [last.inputs[0], _CACHE_OUTPUT]
     read = {name for node in body.nodes() for name in node.inputs}
     expect(read & graph.inputs.keys() == set(_INPUTS), "the features and one cache")
     body.inputs = {
@@ -30,4 +33,5 @@ def _looped(graph: Graph, last: Node) -> str:
     loop.attributes = {"body": add_prefix_graph(body.proto(), "front_"), "num_scan_inputs": 2}
     frames, cache = (graph.add("Squeeze", name, [1]) for name in loop.outputs)
     graph.replace(_CACHE_OUTPUT, cache)
-    return frames
+    graph.replace(last.inputs[0], frames)  # the mask reads the batch size from it too
+    return graph.add("Transpose", frames, perm=[1, 0, 2])

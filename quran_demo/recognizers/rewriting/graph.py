@@ -150,7 +150,8 @@ class Graph:
 
     def _fresh_name(self) -> str:
         self._added += 1
-        return f"rewritten_{self._added}"
+        name = f"rewritten_{self._added}"
+        return self._fresh_name() if name in self._makers or name in self.constants else name
 
     def replace(self, old: str, new: str) -> None:
         """Whatever read `old` now gets the value of `new`."""

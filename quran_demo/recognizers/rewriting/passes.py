@@ -1,5 +1,6 @@
 """The passes in their order, and the proof that they changed nothing that matters."""
 
+from collections.abc import Callable, Sequence
 from copy import deepcopy
 from pathlib import Path
 
@@ -12,33 +13,28 @@ from quran_demo.recognizers.rewriting.convolution import block_depthwise
 from quran_demo.recognizers.rewriting.folding import fold_constants
 from quran_demo.recognizers.rewriting.front_end import loop_front_end
 from quran_demo.recognizers.rewriting.graph import Graph
-from quran_demo.recognizers.rewriting.quantization import remove_rounding, scale_rows
+from quran_demo.recognizers.rewriting.quantization import raise_opset, remove_rounding, scale_rows
 from quran_demo.recognizers.rewriting.scalars import absorb_scalars
-from quran_demo.recognizers.rewriting.swoosh import shorten_swoosh
+from quran_demo.recognizers.rewriting.swoosh import respell_swoosh, shorten_swoosh
 from quran_demo.recognizers.runner import REWRITES, Runner
 
-STRUCTURAL = (
-    fold_constants,
-    block_depthwise,
-    shorten_swoosh,
-    absorb_scalars,
-    loop_front_end,
-    attend_in_place,
-    return_new_frames,
-)
+Pass = Callable[[Graph], int]  # returns how many places it changed, which may be none
+
+_SHARED = (block_depthwise, absorb_scalars, attend_in_place, return_new_frames)
+FAST: Sequence[Pass] = (shorten_swoosh, *_SHARED, loop_front_end, scale_rows)
+EXACT: Sequence[Pass] = (respell_swoosh, *_SHARED, remove_rounding, loop_front_end)
 
 
 def rewrite(path: Path) -> bytes:
-    """The faster graph. It records how many places each pass changed; a pass may find none."""
+    """The faster graph, or a MismatchError that says why it cannot stand in for this one."""
     graph = Graph(onnx.load(path))
     trial = agreement.Trial(graph)
-    exact = trial.alone(unrounded(graph))
-    counts = {each.__name__: each(graph) for each in STRUCTURAL}
-    agreement.check_structure(exact, trial.alone(unrounded(graph)))
+    exact = trial.alone(Runner(applied(graph, [remove_rounding])))
+    fold_constants(graph)
+    raise_opset(graph)
+    agreement.check_structure(exact, trial.alone(Runner(applied(graph, EXACT))))
 
-    counts[scale_rows.__name__] = scale_rows(graph)
-    graph.facts[REWRITES] = ", ".join(f"{name} {count}" for name, count in counts.items())
-    rewritten = graph.serialize()
+    rewritten = applied(graph, FAST)
     runner = Runner(rewritten)
     alone = trial.alone(runner)
     agreement.check_rounding(exact, trial.alone(Runner(path)), alone)
@@ -46,7 +42,7 @@ def rewrite(path: Path) -> bytes:
     return rewritten
 
 
-def unrounded(graph: Graph) -> Runner:
+def applied(graph: Graph, passes: Sequence[Pass]) -> bytes:
     copy = deepcopy(graph)
-    remove_rounding(copy)
-    return Runner(copy.serialize())
+    copy.facts[REWRITES] = ", ".join(f"{each.__name__} {each(copy)}" for each in passes)
+    return copy.serialize()

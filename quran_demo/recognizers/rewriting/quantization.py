@@ -11,12 +11,19 @@ _MIDDLE = np.uint8(128)
 _OPSET = 21  # the first with a scale for each row
 
 
+def raise_opset(graph: Graph) -> None:
+    """Of a Zipformer's operators, only the reductions have changed: their axes are an input."""
+    graph.opsets[""] = max(graph.opsets[""], _OPSET)
+    for node in graph.nodes():
+        if node.op.startswith("Reduce") and "axes" in node.attributes:
+            node.inputs.append(graph.constant(node.attributes.pop("axes")))
+
+
 def scale_rows(graph: Graph) -> int:
     """Round each frame by its own largest value, so that no stream affects another.
 
     The exported graph takes one scale from the whole batch. The weights stay as they are.
     """
-    _raise_opset(graph)
     middles: dict[Shape, str] = {}
 
     @cache
@@ -47,14 +54,6 @@ def scale_rows(graph: Graph) -> int:
     count = graph.rewrite("Mul", rule)
     expect(not graph.nodes("DynamicQuantizeLinear"), "no scale that a batch would share")
     return count
-
-
-def _raise_opset(graph: Graph) -> None:
-    """Of a Zipformer's operators, only the reductions have changed: their axes are an input."""
-    graph.opsets[""] = max(graph.opsets[""], _OPSET)
-    for node in graph.nodes():
-        if node.op.startswith("Reduce") and "axes" in node.attributes:
-            node.inputs.append(graph.constant(node.attributes.pop("axes")))
 
 
 def remove_rounding(graph: Graph) -> int:

@@ -1,6 +1,7 @@
 """Swoosh, the activation: softplus(x - offset) - slope * x - constant."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -30,10 +31,15 @@ _ELEMENTWISE: dict[str, Callable[..., NDArray[Any]]] = {
 
 def shorten_swoosh(graph: Graph) -> int:
     """Swoosh without Log, which costs onnxruntime more than all the rest of it."""
-    return graph.rewrite("Sub", _swoosh)
+    return graph.rewrite("Sub", partial(_swoosh, bend=_cubic_bend))
 
 
-def _swoosh(graph: Graph, last: Node) -> str:
+def respell_swoosh(graph: Graph) -> int:
+    """The same rewrite with a slow, exact function in place of the cubic."""
+    return graph.rewrite("Sub", partial(_swoosh, bend=_exact_bend))
+
+
+def _swoosh(graph: Graph, last: Node, bend: Callable[[Graph, str, float], str]) -> str:
     constant = scalar(graph.value(last.inputs[1]))
     softplus, sloped = graph.maker(last.inputs[0], "Sub").inputs
     x, factor = graph.with_constant(graph.maker(sloped, "Mul"))
@@ -42,13 +48,17 @@ def _swoosh(graph: Graph, last: Node) -> str:
     z, gain = graph.add("Add", x, -offset), 1 - slope
     ramp = graph.add("LeakyRelu", z, alpha=-slope / gain)  # max(z, 0) - slope * z, over the gain
     least = -slope * np.log(slope) - gain * np.log(gain)  # of softplus(z) - slope * z
-    height = graph.add("Sub", graph.add("Add", _bend(graph, z, gain), ramp), least / gain)
+    height = graph.add("Sub", graph.add("Add", bend(graph, z, gain), ramp), least / gain)
     graph.nonnegative.add(height)
     return graph.add("Add", graph.add("Mul", height, gain), least - constant - slope * offset)
 
 
-def _bend(graph: Graph, z: str, gain: float) -> str:
+def _exact_bend(graph: Graph, z: str, gain: float) -> str:
     """What softplus adds to max(z, 0), over the gain."""
+    return graph.add("Div", graph.add("Softplus", graph.add("Neg", graph.add("Abs", z))), gain)
+
+
+def _cubic_bend(graph: Graph, z: str, gain: float) -> str:
     first, second, third = (each / gain for each in _CUBIC)
     u = graph.add("Sigmoid", graph.add("Sub", -_SHIFT, graph.add("Abs", z)))
     line = graph.add("HardSigmoid", u, alpha=-third, beta=-second)  # always inside its limits
