@@ -44,6 +44,8 @@ export function mount(element, strings) {
     if (file && !take) run(Upload, file);
     bar.picker.value = ""; // so that the same file can be chosen again
   });
+  // Another teacher's link differs only after the #, which by itself loads nothing.
+  addEventListener("hashchange", () => secret("hand-in") === token || location.reload());
   addEventListener("pagehide", () => take?.close());
   bar.button.disabled = false;
   bar.enter("idle", say("ready"));

@@ -295,6 +295,13 @@ def test_two_tabs_a_reload_while_offline_and_a_corrected_passage(launch, visit):
     expect(word(page, "55:16:1")).to_have_attribute("data-mark", "stuck")
     expect(word(page, "55:16:3")).to_have_attribute("data-mark", "good")
 
+    other.route("**/changes/*", lambda route: route.fulfill(status=507))
+    press(other, "Pass")
+    expect(other.locator(".saving")).to_have_text("Not everything is saved")
+    press(other, "More")
+    other.get_by_role("button", name="Delete this review").click()
+    expect(other.locator("#problem")).to_contain_text("were deleted")
+
 
 def test_a_visitor_shares_a_live_take_under_a_root_path(launch, visit, clips, data):
     url = launch(root_path="/class") + "/class/"
@@ -347,3 +354,5 @@ def test_a_student_hands_in_the_passage_of_the_link(launch, visit, clips):
     expect(teacher.get_by_label("Name of the desk")).to_be_visible()
     student.goto(hand_in_link)
     expect(student.locator(".hand-in")).to_contain_text("deleted")
+    student.goto(new_desk(teacher)[1])  # only the part after the # differs
+    expect(student.locator(".hand-in")).to_contain_text("حلقة المساء")
