@@ -31,24 +31,29 @@ class Runner:
         check_names(inputs, ["x"])
         check_names(self._session.get_outputs(), self._outputs)
         self._batch_axes = [_batch_axis(each.shape) for each in self._caches]
+        self._types = [zeros.dtype for zeros in empty_states(self._caches).values()]
         facts = self._session.get_modelmeta().custom_metadata_map
         self.window, self.hop = int(facts["T"]), int(facts["decode_chunk_len"])
         self.rewrites: str = facts.get(REWRITES, "")
         self._sliding: dict[str, list[int]] = json.loads(facts.get(SLIDING, "{}"))
 
     def empty(self) -> Caches:
+        states = empty_states(self._caches)
         return [
             SlidingCache(zeros, *self._sliding[name]) if name in self._sliding else Cache(zeros)
-            for name, zeros in empty_states(self._caches).items()
+            for name, zeros in zip(states, map(_as_rows, states.values()), strict=True)
         ]
 
     def run(self, windows: Sequence[Features], streams: Sequence[Caches]) -> NDArray[np.float32]:
         """Log-probabilities as [stream, frame, unit]. The caches move on, unless the run fails."""
         by_input = list(zip(*streams, strict=True))
-        feed = dict(zip(self._inputs, map(_stack, by_input, self._batch_axes), strict=True))
+        stacked = map(_stack, by_input, self._batch_axes, self._types)
+        feed = dict(zip(self._inputs, stacked, strict=True))
         log_probs, *outputs = self._session.run(self._outputs, feed | {"x": np.stack(windows)})
         for caches, output, axis in zip(by_input, outputs, self._batch_axes, strict=True):
-            for cache, own in zip(caches, output[None].swapaxes(0, axis + 1), strict=True):
+            for cache, own in zip(
+                caches, _as_rows(output)[None].swapaxes(0, axis + 1), strict=True
+            ):
                 cache.update(own)
         return np.asarray(log_probs)
 
@@ -57,7 +62,16 @@ def _batch_axis(shape: Sequence[int | str | None]) -> int:
     return [isinstance(length, int) for length in shape].index(False)
 
 
-def _stack(caches: Sequence[Cache], axis: int) -> NDArray[Any]:
+def _as_rows(array: NDArray[Any]) -> NDArray[Any]:
+    """The same memory, with each row as one item.
+
+    numpy gives up the interpreter's lock to copy more than 500 items, and a busy thread may keep
+    it for 5 ms. A step makes hundreds of copies, and few caches have that many rows.
+    """
+    return array.view(f"V{array.shape[-1] * array.itemsize}") if array.ndim > 1 else array
+
+
+def _stack(caches: Sequence[Cache], axis: int, dtype: np.dtype[Any]) -> NDArray[Any]:
     if len(caches) == 1:
-        return caches[0].value
-    return np.concatenate([cache.value for cache in caches], axis)
+        return caches[0].value.view(dtype)
+    return np.concatenate([cache.value for cache in caches], axis).view(dtype)

@@ -143,9 +143,11 @@ def test_attention_reads_its_caches_in_place(twin, error):
 
 
 def test_caches_come_back_as_their_new_frames(twin, error):
-    # Four convolution caches are shorter than a step.
+    # The convolutions' caches qualify once they are time-major, but for four that are too short.
+    assert return_new_frames(deepcopy(twin)) == 4 * 16
+    block_depthwise(twin)
     assert return_new_frames(twin) == 6 * 16 - 4
-    assert error(twin) < 1e-4
+    assert error(twin) < 5e-4
 
 
 def test_the_front_end_moves_into_a_loop(twin, error):

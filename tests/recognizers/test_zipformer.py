@@ -138,8 +138,8 @@ def test_a_failed_batch_moves_no_stream(model, basmalah):
     good, bad = model.open(), model.open()
     for stream in (good, bad):
         stream.accept(basmalah)
-    bad.caches[-1].value = np.zeros(1, np.float32)
-    with pytest.raises(Exception, match="data type"):
+    bad.caches[0].value = bad.caches[0].value[1:]
+    with pytest.raises(ValueError, match="must match"):
         model.step([good, bad])
     assert_same(model.step([good]), steps_of(model, basmalah[:16000])[:1])
 

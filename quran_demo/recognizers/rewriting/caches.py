@@ -20,6 +20,7 @@ def return_new_frames(graph: Graph) -> int:
         kept, length = graph.shapes[cache][axis], graph.shapes[joined.output][axis]
         expect((start, end) == (length - kept, length), "the latest frames")
         expect(start < kept, "a cache that outlasts one step")
+        expect(axis < len(graph.shapes[cache]) - 1, "frames that are whole rows")
         sliding[cache] = axis, start
         return new
 
