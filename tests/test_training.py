@@ -55,6 +55,16 @@ def test_streaming_the_graph_equals_the_whole_clip_in_torch(tmp_path):
     np.testing.assert_allclose(streamed[: len(whole)], whole, atol=5e-3)
 
 
+def test_a_graph_gives_its_weights_back_for_further_training(tmp_path):
+    model = tiny()
+    for weight in model.parameters():  # the export would merge equal tensors
+        weight.data += 0.01 * torch.randn_like(weight)
+    export.write_int8(model, tmp_path / "int8.onnx")
+    again = export.read_int8(tmp_path / "int8.onnx")
+    for (name, weight), back in zip(model.named_parameters(), again.parameters(), strict=True):
+        assert (weight - back).abs().max() <= 0.01 * weight.abs().max(), name
+
+
 def test_one_command_trains_exports_and_resumes(manifest, tmp_path, monkeypatch):
     monkeypatch.setattr(recipe, "from_whisper", tiny)
     arguments = [

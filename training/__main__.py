@@ -10,7 +10,7 @@ import torch
 
 from training import corpus, export, fit, labels
 from training.clips import Clip
-from training.model import from_whisper
+from training.model import Model, from_whisper
 from training.realign import realign
 
 
@@ -26,6 +26,7 @@ def _arguments(argv: list[str] | None) -> argparse.Namespace:
     add("--work", type=Path, default=Path("work"), help="for decoded clips, checkpoints and graphs")
     add("--minutes", type=float, nargs="+", default=[55, 85], help="of training in each round")
     add("--encoder", default="openai/whisper-base", help="the Whisper model to start from")
+    add("--start", type=Path, help="a graph from this recipe to go on from, in place of Whisper")
     add("--rate", type=float, default=1.6e-4, help="peak learning rate")
     add("--rows", type=int, default=2, help="of 21 s in each worker's batch")
     add("--head-steps", type=int, default=900, help="of fitting the head alone, at the start")
@@ -46,6 +47,16 @@ def _clips(rows: list[corpus.Row], work: Path) -> dict[corpus.Row, Clip]:
     return clips
 
 
+def _starting_model(args: argparse.Namespace, number: int, clips: list[Clip]) -> Model:
+    if number > 1:
+        return fit.averaged(args.work / f"round-{number - 1}.pt")
+    if args.start:
+        return export.read_int8(args.start)
+    model = from_whisper(args.encoder)
+    fit.warm_head(model, clips, args.head_steps)
+    return model
+
+
 def main(argv: list[str] | None = None) -> Path:
     args = _arguments(argv)
     cores = os.cpu_count() or 1
@@ -59,20 +70,18 @@ def main(argv: list[str] | None = None) -> Path:
     plan = fit.Plan(
         0, args.rate, args.rows, cores if args.device == "cpu" else 1, args.device, args.compile
     )
+    graph = args.start
     for number, minutes in enumerate(args.minutes, 1):
-        earlier, checkpoint = (Path(args.work, f"round-{n}.pt") for n in (number - 1, number))
-        if number > 1:
-            folder = args.work / f"labels-{number}"
-            clips = realign(by_row, earlier.with_suffix(".onnx"), folder, args.align_hours, cores)
+        checkpoint = Path(args.work, f"round-{number}.pt")
+        if graph:
+            clips = realign(by_row, graph, args.work / f"labels-{number}", args.align_hours, cores)
         print(f"round {number}: {sum(clip.seconds for clip in clips) / 3600:.1f} hours", flush=True)
         if not checkpoint.exists():
-            model = fit.averaged(earlier) if number > 1 else from_whisper(args.encoder)
-            if number == 1:
-                fit.warm_head(model, clips, args.head_steps)
+            model = _starting_model(args, number, clips)
             fit.save(checkpoint, model, model, 0)
         fit.fit(checkpoint, clips, replace(plan, minutes=minutes))
-        export.write_int8(fit.averaged(checkpoint), checkpoint.with_suffix(".onnx"))
-    return checkpoint.with_suffix(".onnx")
+        export.write_int8(fit.averaged(checkpoint), graph := checkpoint.with_suffix(".onnx"))
+    return Path(graph)
 
 
 if __name__ == "__main__":

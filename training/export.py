@@ -10,7 +10,7 @@ from torch import Tensor, nn
 
 from training.features import FFT, HOP, LogMel
 from training.labels import UNITS
-from training.model import CHUNK_MELS, EDGE_MELS, HEAD_WIDTH, Layer, Model
+from training.model import CHUNK_MELS, EDGE_MELS, HEAD_WIDTH, Layer, Model, from_weights
 
 _WINDOW = (CHUNK_MELS + sum(EDGE_MELS) - 1) * HOP + FFT
 
@@ -63,3 +63,23 @@ def write_int8(model: Model, target: Path) -> None:
             reduce_range=True,
             weight_type=QuantType.QInt8,
         )
+
+
+def read_int8(graph: Path) -> Model:
+    """The model back from its graph, a little blurred by rounding, to train it further."""
+    body = onnx.load(graph).graph
+    arrays = {
+        each.name: torch.tensor(onnx.numpy_helper.to_array(each)) for each in body.initializer
+    }
+    # The export names a layer's matrix only through the node that multiplies by it.
+    for node in (node for node in body.node if node.op_type == "MatMulInteger"):
+        stem, module = node.input[1].removesuffix("_quantized"), node.name.split("/")[1:-1]
+        matrix = arrays[node.input[1]] * arrays[f"{stem}_scale"]
+        arrays[".".join(["model", *module, "weight"])] = matrix if module == ["head"] else matrix.T
+    return from_weights(
+        {
+            name.removeprefix("model."): weight
+            for name, weight in arrays.items()
+            if name.startswith("model.") and not name.endswith(("_quantized", "_scale", "_point"))
+        }
+    )
