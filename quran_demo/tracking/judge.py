@@ -174,12 +174,11 @@ class Judge:
     def _added(self, visit: Visit, before: list[Step], around: int) -> Iterator[Charge]:
         if visit.formula or not before or not isinstance(last := before[0], Match):
             return
-        wordlike = self._is_word(visit.start, visit.stop, loosely=True) or (
-            not around and 4 < visit.size <= 4 * _LONGEST_WORD
-        )
-        if wordlike and self._supported(
-            around, _NOISE_FOR_WORD, self._regret(visit.start, visit.stop, [""])
-        ):
+        # A word that is misheard as well as misplaced is no longer in the vocabulary.
+        sizeable = 4 < visit.size <= 4 * _LONGEST_WORD and (self._posteriors or not around)
+        if not (sizeable or self._is_word(visit.start, visit.stop, loosely=True)):
+            return
+        if self._supported(around, _NOISE_FOR_WORD, self._regret(visit.start, visit.stop, [""])):
             after = text.spelling(last.word)
             message = f"{self._reading(visit)} was heard after {after}, and is not in the text"
             yield Charge("added", range(last.word, last.word + 1), visit.start, visit.stop, message)

@@ -48,10 +48,10 @@ ZIPFORMER = Thresholds(
 
 BUILTIN = replace(
     ZIPFORMER,
-    error_rate=0.16,
-    fragment_fit=0.5,
-    foreign_share=0.5,
-    findings=frozenset({"skipped_ayah", "drift"}),
+    error_rate=0.2,
+    fragment_fit=0.6,
+    foreign_share=0.4,
+    findings=frozenset({"omitted", "added", "skipped_ayah", "drift"}),
     acquit=3.0,
     writes_lengths=False,
 )
