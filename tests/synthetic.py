@@ -18,7 +18,7 @@ CLIP = Path(__file__).with_name("synthetic-49-13.opus")
 def main():
     words = " ".join(map(lexicon.imlai, text.ayah(AYAH).words))
     with tempfile.NamedTemporaryFile(suffix=".wav") as wav:
-        subprocess.run(["espeak-ng", "-v", "ar", "-s", "110", "-w", wav.name, words], check=True)
+        subprocess.run(["espeak-ng", "-v", "ar+f3", "-s", "110", "-w", wav.name, words], check=True)
         with av.open(wav.name) as source, av.open(CLIP, "w") as target:
             stream = target.add_stream("libopus", 16_000, layout="mono", bit_rate=24_000)
             for frame in [*source.decode(audio=0), None]:
