@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from functools import lru_cache
 
+from rapidfuzz.distance import Levenshtein
+
 from quran_demo.quran import text
 from quran_demo.quran.text import AYAT
 from quran_demo.report import Status
@@ -201,18 +203,20 @@ class Placer:
         )
 
     def _lone_basmala(self, visits: list[Visit]) -> list[Visit]:
-        """A basmala is the first ayah of al-Fatiha when nothing else is recited."""
+        """When nothing else is recited, a basmala is 1:1, and its last two words alone are 1:3."""
         basmalas = [visit for visit in visits if visit.formula == "basmala"]
         stray = sum(visit.size for visit in visits if visit.stray)
         recited = any(visit.word is not None for visit in visits)
         if not basmalas or recited or stray >= self._thresholds.too_short / 2:
             return visits
-        last, whole = basmalas[-1], sum(map(len, self._lexicon.usual[: len(AYAT[0].words)]))
-        if last.size < 0.6 * whole:
-            return visits
+        last = basmalas[-1]
         at, said = visits.index(last), self._heard.said(last.start, last.stop)
-        return [
-            *visits[:at],
-            *visiting.shared_out(last, said, AYAT[0].words, self._lexicon),
-            *visits[at + 1 :],
-        ]
+        spelled = {
+            "".join(self._lexicon.usual[words.start : words.stop]): words
+            for words in (AYAT[0].words, AYAT[2].words)
+        }
+        nearest = min(spelled, key=lambda whole: Levenshtein.distance(whole, said))
+        if last.size < 0.6 * len(nearest):
+            return visits
+        words = visiting.shared_out(last, said, spelled[nearest], self._lexicon)
+        return [*visits[:at], *words, *visits[at + 1 :]]

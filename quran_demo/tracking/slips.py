@@ -72,7 +72,10 @@ def _named(match: Match, at: int, expected: str, heard: str) -> Slip:
         return _vowel(word, expected, heard, usual)
     if len(expected + heard) == 1 and (letter := expected + heard) in (before, after):
         verb = "was not doubled" if expected else "was heard doubled"
-        return Slip("vowel", f"{letter} in {word} {verb} (shadda)", usual)
+        # A stop on this letter and then a word that starts with it would sound the same.
+        stopped = {form.symbols for form in match.lawful if form.stops}
+        restart = heard and not stopped.isdisjoint((symbols[:at], symbols[: at + 1]))
+        return Slip("vowel", f"{letter} in {word} {verb} (shadda)", usual and not restart)
     letters = {symbol for symbol in expected if symbol not in _VOWELS}
     if len(letters) == 1 and not heard and len(expected) <= 3:
         if at == 0 and match.form.starts:

@@ -31,6 +31,7 @@ from tests.tracking.reciting import ayat, hear, kinds, say
         (["16:98"], ["16:98"]),
         (["27:30"], ["27:30"]),
         (["basmala"], ["1:1"]),
+        (["istiadha", "1:3", "closing"], ["1:3"]),
         (["istiadha", *ayat("1"), "amin"], ayat("1")),
         (["1:6", "1:7", "amin", "basmala", "112:1", "112:2"], ["1:6", "1:7", "112:1", "112:2"]),
     ],

@@ -87,6 +87,10 @@ def test_a_likely_mishearing_is_unsure(right, wrong):
     assert next(word.verdict for word in report.words if word.ref == "1:5:2") == "unsure"
 
 
+def test_a_stop_before_a_word_with_the_same_letter_is_no_shadda():
+    assert not hear("12:98:1..12:98:6", "12:98:7..12:98:7", "12:98:7..12:98").findings
+
+
 def test_a_first_sound_lost_after_a_pause_is_forgiven():
     assert not hear("113:2", say("113:3")[2:], "113:4").findings
 
