@@ -10,7 +10,7 @@ from typing import Any
 
 from pydantic import BaseModel
 from rapidfuzz import process
-from rapidfuzz.distance import Levenshtein
+from rapidfuzz.distance import Indel, Levenshtein
 
 from quran_demo.evaluation import measures
 from quran_demo.quran import lexicon, script, text
@@ -85,7 +85,7 @@ class Scorer:
 
     def _decoded(self, report: Report) -> dict[str, str]:
         query = report.heard if report.alphabet == "phonemes" else normalise(report.heard)
-        nearest = process.extractOne(query, self._choices, scorer=Levenshtein.normalized_distance)
+        nearest = process.extractOne(query, self._choices, scorer=Indel.normalized_distance)
         decoded = {
             "naive retrieval": self._texts[nearest[2]] if nearest else "",
             "our decoder": _written([text.word_at(word.ref) for word in report.words]),

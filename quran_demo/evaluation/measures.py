@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from functools import cache
 
 from rapidfuzz import process
-from rapidfuzz.distance import Levenshtein
+from rapidfuzz.distance import Indel, Levenshtein
 
 from quran_demo.quran import lexicon, script, text
 from quran_demo.quran.alphabet import PHONEMES
@@ -49,7 +49,7 @@ def _table() -> list[str]:
 
 def nearest_ayah(phonemes: str) -> Ayah:
     """The baseline's retrieval."""
-    found = process.extractOne(phonemes, _table(), scorer=Levenshtein.normalized_distance)
+    found = process.extractOne(phonemes, _table(), scorer=Indel.normalized_distance)
     assert found is not None
     return AYAT[found[2]]
 
