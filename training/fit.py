@@ -1,6 +1,5 @@
 """Fine-tune by the clock. Workers share one set of weights; the parent averages and saves it."""
 
-import copy
 import os
 import time
 from collections.abc import Sequence
@@ -100,7 +99,7 @@ def fit(checkpoint: Path, clips: Sequence[Clip], plan: Plan) -> None:
             saved = time.time()
             save(checkpoint, model, average, saved - started)
     # The rate has decayed to nothing, so the last weights are their own average.
-    save(checkpoint, model, copy.deepcopy(model), time.time() - started)
+    save(checkpoint, model, model, time.time() - started)
 
 
 def _work(rank: int, model: Model, clips: Sequence[Clip], plan: Plan, started: float) -> None:

@@ -22,9 +22,8 @@ from quran_demo.tracking.thresholds import Thresholds
 from quran_demo.tracking.transcript import Transcript
 from quran_demo.tracking.trellis import Prices
 
-_YOUNG = (
-    300  # symbols: until then the live report is of the whole take, which twins may still share
-)
+# Until this many symbols the live report is of the whole take, which twins may still share.
+_YOUNG = 300
 _RECENT = 48  # symbols that it covers at least after that
 _LONGEST_AYAH = 1500  # symbols, with room for restarts
 _BUILDING = Lock()
