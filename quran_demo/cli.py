@@ -6,6 +6,7 @@ import os
 import sys
 
 from quran_demo import analyze, doctor
+from quran_demo.deploy import licence
 from quran_demo.errors import QuranDemoError
 from quran_demo.evaluation import command as evaluate
 
@@ -13,6 +14,9 @@ from quran_demo.evaluation import command as evaluate
 def _serve(args: argparse.Namespace) -> int:
     from quran_demo.web.server import serve  # Gradio takes seconds to import
 
+    # Said before the link exists: models load in the background, whenever a visitor picks one.
+    if args.share and (gated := licence.gated_within_reach()):
+        print(f"Visitors may load {', '.join(gated)}. {licence.HOSTING_CONDITION}", flush=True)
     serve(share=args.share)
     return 0
 

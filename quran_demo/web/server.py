@@ -5,23 +5,19 @@ from typing import Any
 import gradio as gr
 from starlette.middleware import Middleware
 from starlette.middleware.body_limit import RequestBodyLimitMiddleware
-from starlette.responses import Response
-from starlette.routing import Route
 
 from quran_demo.reviews.disk import Disk
 from quran_demo.reviews.drafts import Drafts
 from quran_demo.reviews.library import Library
 from quran_demo.reviews.store import Store
-from quran_demo.web import layout, static
+from quran_demo.web import layout, lockdown, static
 from quran_demo.web.desk_routes import DeskApi
 from quran_demo.web.limits import Limits
 from quran_demo.web.models import Models
 from quran_demo.web.review_routes import ReviewApi
-from quran_demo.web.routes import Api
+from quran_demo.web.script_api import ScriptApi
 from quran_demo.web.strings import html
 
-# These routes of Gradio's would write strangers' files outside the quota, or relay addresses.
-_UNUSED = ("upload", "file={path:path}", "file/{path:path}", "deep_link", "process_recording")
 _BODY_BYTES = 1_000_000  # for Gradio's own routes; each of ours replaces it with its own limit
 _QUEUE_POLL_SECONDS = 0.5
 
@@ -36,15 +32,16 @@ def prepare(limits: Limits) -> tuple[gr.Blocks, dict[str, Any]]:
     """The page and the arguments of its `launch`, to which `auth` or `root_path` can be added."""
     models = Models()
     library = Library(Store(Disk.from_environment()), Drafts(limits.draft_seconds))
-    api = Api(models, limits, library)
+    api = ScriptApi(models, limits, library)
     routes = [*api.routes(), *ReviewApi(library).routes(), *DeskApi(library).routes()]
     styles = static.styles(*static.STYLES)
-    closed = [Route(f"/gradio_api/{path}", Response(status_code=404)) for path in _UNUSED]
     page = layout.build(models)
+    api.publish(page)
+    lockdown.ignore_files(page)
     _rest_queue(page)
     return page, {
         "app_kwargs": {
-            "routes": [*routes, *closed],
+            "routes": [*routes, *lockdown.closed_routes()],
             "lifespan": api.lifespan,
             "middleware": [Middleware(RequestBodyLimitMiddleware, _BODY_BYTES)],
         },
@@ -52,11 +49,11 @@ def prepare(limits: Limits) -> tuple[gr.Blocks, dict[str, Any]]:
         "css": str(styles),
         "head": html("head", styles=styles),
         "footer_links": ["gradio"],
-        "enable_monitoring": False,
-        "run_history": False,
+        "max_file_size": limits.upload_bytes,  # gradio_client refuses a larger clip unsent
+        **lockdown.OPTIONS,
     }
 
 
 def _rest_queue(page: gr.Blocks) -> None:
-    """No event uses Gradio's queue, which would otherwise wake a thousand times a second."""
+    """Only scripts use Gradio's queue, which would otherwise wake a thousand times a second."""
     page._queue.sleep_when_free = page._queue.progress_update_sleep_when_free = _QUEUE_POLL_SECONDS
