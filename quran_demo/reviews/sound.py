@@ -10,6 +10,7 @@ import av
 from quran_demo.audio import RATE, Samples
 
 _BITS_PER_SECOND = 40_000
+_QUICK = {"compression_level": "7"}  # a third of the default's time, and no more noise on a voice
 
 
 class Encoder:
@@ -18,7 +19,7 @@ class Encoder:
     def __init__(self) -> None:
         self._file = TemporaryFile(prefix="quran-demo-")  # noqa: SIM115 (closed by `close`)
         self._container = av.open(self._file, "w", format="mp3")
-        self._stream = self._container.add_stream("libmp3lame", RATE, layout="mono")
+        self._stream = self._container.add_stream("libmp3lame", RATE, _QUICK, layout="mono")
         self._stream.bit_rate = _BITS_PER_SECOND
         self._samples = 0
         self._failure: OSError | None = None

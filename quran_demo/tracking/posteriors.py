@@ -1,6 +1,5 @@
 """The few most probable units of every frame, and what they say about another reading."""
 
-import math
 from collections.abc import Iterable, Sequence
 
 import numpy as np
@@ -50,20 +49,32 @@ class Posteriors:
 
 
 def _align(frames: list[tuple[dict[str, float], float]], reading: str) -> float:
+    long_units = {unit for options, _ in frames for unit in options if len(unit) > _LONGEST_UNIT}
+    moves = [_moves(reading, at, long_units) for at in range(len(reading) + 1)]
     paths = {(0, ""): 0.0}  # by symbols spelled and last unit
     for options, floor in frames:
         following: dict[tuple[int, str], float] = {}
+        cheapest: dict[int, float] = {}
         for (at, last), cost in paths.items():
-            moves = [(at, ""), (at, last)]
-            if at and reading[at - 1] in script.LONG_VOWELS:
-                moves.append((at, reading[at - 1]))  # a long madd may be written as two tokens
-            ahead = {unit for unit in options if unit and reading.startswith(unit, at)}
-            ahead.update(reading[at : at + size] for size in range(1, _LONGEST_UNIT + 1))
-            moves += [(at + len(unit), unit) for unit in ahead]
-            for move in moves:
+            if cost < cheapest.get(at, _HOPELESS):
+                cheapest[at] = cost
+            if last and (held := cost + options.get(last, floor)) < _HOPELESS:
+                following[at, last] = held
+        for at, cost in cheapest.items():
+            for move in moves[at]:
                 total = cost + options.get(move[1], floor)
                 if total < following.get(move, _HOPELESS):
                     following[move] = total
         paths = following
     done = (cost for (at, _), cost in paths.items() if at == len(reading))
-    return min(min(done, default=math.inf), _HOPELESS)
+    return min(done, default=_HOPELESS)
+
+
+def _moves(reading: str, at: int, long_units: set[str]) -> list[tuple[int, str]]:
+    """What a frame may say after this much of the reading, and how much is spelled then."""
+    ahead = {reading[at : at + size] for size in range(_LONGEST_UNIT + 1)}
+    ahead.update(unit for unit in long_units if reading.startswith(unit, at))
+    moves = [(at + len(unit), unit) for unit in ahead]
+    if at and reading[at - 1] in script.LONG_VOWELS:
+        moves.append((at, reading[at - 1]))  # a long madd may be written as two tokens
+    return moves
