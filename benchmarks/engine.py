@@ -23,6 +23,7 @@ from typing import Any, Protocol
 import numpy as np
 
 from benchmarks import twins
+from benchmarks.live_clients import clip
 from quran_demo import audio
 from quran_demo.recognizers.ctc import GreedyDecoder
 from quran_demo.recognizers.rewriting.store import choose
@@ -36,7 +37,6 @@ UNITS = [*(f"u{number}" for number in range(250)), "<blank>"]
 
 _CHUNKS_A_ROUND = {1: 16, OPEN_STREAMS: 2}  # for each stream
 _WARM_UP_CHUNKS = 12  # the left context is full after 11
-_CLIP = Path(__file__).parents[1] / "tests/synthetic-49-13.opus"
 
 
 class Engine(Protocol):
@@ -109,8 +109,7 @@ def race(engines: dict[str, Engine], streams: int, rounds: int) -> dict[str, lis
 
 
 def _chunks() -> list[bytes]:
-    pcm = (audio.read(_CLIP).clip(-1, 1) * 32767).astype(np.int16)
-    size = round(CHUNK_SECONDS * audio.RATE)
+    pcm, size = clip(), round(CHUNK_SECONDS * audio.RATE)
     return [pcm[start : start + size].tobytes() for start in range(0, len(pcm) - size, size)]
 
 

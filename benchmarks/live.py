@@ -17,19 +17,16 @@ import time
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import asdict, dataclass
-from functools import cache, partial
+from functools import partial
 from http.client import HTTPException
-from pathlib import Path
 from statistics import median
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from benchmarks import live_clients, live_servers
-from benchmarks.live_clients import GRACE_SECONDS, STOCK_SECONDS, Delays, Reciter, Script
+from benchmarks.live_clients import GRACE_SECONDS, STOCK_SECONDS, Delays, Reciter, Script, clip
 from benchmarks.live_servers import TARGETS, Server
-from quran_demo import audio
 
 PROMPT_SECONDS = 0.5
 PROMPT_SHARE = 0.95
@@ -37,7 +34,6 @@ GROWTH_SECONDS = 0.1  # of the median delay, from a trial's first third to its l
 
 _FIRST_COUNT = 16
 _SETUP_SECONDS = 0.5  # in which every reciter connects
-_CLIP = Path(__file__).parents[1] / "tests/synthetic-49-13.opus"
 
 
 @dataclass(frozen=True)
@@ -80,10 +76,10 @@ def _trial(target: str, server: Server, seconds: float, count: int, finish: bool
     reciter = live_clients.stock if target == "stock" else live_clients.ours
     chance, start = random.Random(count), time.monotonic() + _SETUP_SECONDS
     # Each starts at its own place in the clip: Gradio stores equal uploads only once.
-    clips = [np.roll(_samples(), chance.randrange(len(_samples()))) for _ in range(count)]
+    sounds = [np.roll(clip(), chance.randrange(len(clip()))) for _ in range(count)]
     scripts = [
-        Script(server.port, clip, start + chance.random() * STOCK_SECONDS, seconds, finish)
-        for clip in clips
+        Script(server.port, sound, start + chance.random() * STOCK_SECONDS, seconds, finish)
+        for sound in sounds
     ]
     with ThreadPoolExecutor(count) as pool:
         trial = judge(list(pool.map(partial(_recite, reciter), scripts)))
@@ -115,11 +111,6 @@ def _measure(target: str, args: argparse.Namespace, deadline: float) -> dict[str
             trials.append(run(args.reciters, finish=True))
             megabytes.append(server.megabytes)
         return {"megabytes": megabytes, "trials": [asdict(trial) for trial in trials]}
-
-
-@cache
-def _samples() -> NDArray[np.int16]:
-    return (audio.read(_CLIP) * 32768).astype(np.int16)
 
 
 def _finite(seconds: float) -> float | None:

@@ -12,25 +12,34 @@ import wave
 from collections.abc import Callable
 from contextlib import closing
 from dataclasses import dataclass
+from functools import cache
 from http import HTTPStatus
 from http.client import HTTPConnection, HTTPException
+from pathlib import Path
 from threading import Thread
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from quran_demo import audio
 from quran_demo.audio import RATE
 
 HOST = "127.0.0.1"
 GRACE_SECONDS = 1.0  # for the last replies; a later one has failed anyway
 STOCK_SECONDS = 0.48  # one window of the model, so that no chunk waits for the next
+ROUTES = "/gradio_api/quran"
 
-_ROUTES = "/gradio_api/quran"
+_CLIP = Path(__file__).parents[1] / "tests/synthetic-49-13.opus"
 _BLOCK_SECONDS = 0.24
 _MOST_BLOCKS = 20  # in one request, when catching up
 _MICROPHONE_RATE = 48_000  # stock Gradio uploads at the device's own rate
 _TIMEOUT_SECONDS = 10
+
+
+@cache
+def clip() -> NDArray[np.int16]:
+    return np.asarray(audio.read(_CLIP).clip(-1, 1) * 32767, np.int16)
 
 
 @dataclass(frozen=True)
@@ -83,7 +92,7 @@ def ours(script: Script) -> Delays:
     """One request in flight, which carries all that has been recited since the last."""
     delays = unanswered(ours, script)
     with closing(Connection(script.port)) as server:
-        take, sent = f"{_ROUTES}/takes/{server.ask('POST', f'{_ROUTES}/takes')['id']}", 0
+        take, sent = f"{ROUTES}/takes/{server.ask('POST', f'{ROUTES}/takes')['id']}", 0
         size = round(_BLOCK_SECONDS * RATE)
         while sent < len(delays) and script.wait_for((sent + 1) * _BLOCK_SECONDS):
             ready = min(int(script.elapsed / _BLOCK_SECONDS), len(delays), sent + _MOST_BLOCKS)
@@ -93,7 +102,7 @@ def ours(script: Script) -> Delays:
                 delays[block] = script.elapsed - (block + 1) * _BLOCK_SECONDS
         if script.finish:
             draft = server.ask("POST", f"{take}?offset={sent * size}&last=1")["draft"]
-            server.ask("DELETE", f"{_ROUTES}/drafts/{draft['id']}", X_Quran_Key=draft["key"])
+            server.ask("DELETE", f"{ROUTES}/drafts/{draft['id']}", X_Quran_Key=draft["key"])
         server.ask("DELETE", take)
     return delays
 

@@ -14,7 +14,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from benchmarks import twins
-from benchmarks.live_clients import HOST, Connection
+from benchmarks.live_clients import HOST, ROUTES, Connection
 from quran_demo.quran import script
 from quran_demo.recognizers import catalogue
 from quran_demo.recognizers.rewriting.store import choose
@@ -60,6 +60,8 @@ def serving(target: str, most: int) -> Iterator[Server]:
 
 
 def _module(target: str, folder: Path, most: int) -> list[str]:
+    if target == "bare":
+        return ["benchmarks.bare"]
     if target != "builtin":
         graph = folder / catalogue.find(catalogue.PREFERRED).int8
         graph.symlink_to(twins.build("full"))
@@ -100,7 +102,7 @@ def _environment(target: str, folder: str, port: int, most: int) -> dict[str, st
 
 
 def _await_ready(process: subprocess.Popen[bytes], target: str, port: int) -> None:
-    asked = ("GET", "/config") if target == "stock" else ("POST", "/gradio_api/quran/takes")
+    asked = ("POST", f"{ROUTES}/takes") if target in ("builtin", "twin") else ("GET", "/config")
     deadline = time.monotonic() + _STARTUP_SECONDS
     while True:
         try:
@@ -110,4 +112,4 @@ def _await_ready(process: subprocess.Popen[bytes], target: str, port: int) -> No
         except (OSError, HTTPException) as error:
             if process.poll() is not None or time.monotonic() > deadline:
                 raise SystemExit(f"The {target} server did not start: {error}") from error
-            time.sleep(0.2)
+            time.sleep(0.05)
