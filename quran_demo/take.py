@@ -38,7 +38,7 @@ class Take:
     ) -> None:
         alphabet, limits = FAMILIES[model.family]
         self._model, self._stream, self._priority = model, model.open(), priority
-        self._decoder = GreedyDecoder(model.units, model.blank)
+        self._decoder = GreedyDecoder(model.units, model.blank, limits.confidence)
         self._posteriors = Posteriors(
             [
                 "" if at == model.blank else alphabet.reduce(unit)

@@ -9,6 +9,6 @@ class Token:
 
     text: str
     start: float | None = None  # seconds
-    confidence: float | None = None  # top probability minus the second, at the peak frame
+    confidence: float | None = None  # grows with its lead over the second unit, at its peak
     frame: int | None = None  # index of its first frame among the stream's posteriors
     pause: float | None = None  # seconds of silence since the token before

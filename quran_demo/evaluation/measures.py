@@ -31,10 +31,19 @@ def right_ayat(found: Iterable[str], label: Iterable[Ayah]) -> bool:
 
 def unit_errors(heard: Sequence[str], expected: Sequence[str], madd_blind: bool) -> int:
     if madd_blind:
-        heard, expected = (
-            [re.sub(r"(.)\1+", r"\1\1", u) for u in units] for units in (heard, expected)
-        )
+        heard, expected = _madd_blind(heard), _madd_blind(expected)
     return Levenshtein.distance(heard, expected)
+
+
+def right_units(heard: Sequence[str], expected: Sequence[str]) -> list[bool]:
+    """For each unit that was heard, whether it is the text's, whatever a madd's length."""
+    edits = Levenshtein.editops(_madd_blind(expected), _madd_blind(heard))
+    wrong = {edit.dest_pos for edit in edits if edit.tag != "delete"}
+    return [at not in wrong for at in range(len(heard))]
+
+
+def _madd_blind(units: Sequence[str]) -> list[str]:
+    return [re.sub(r"(.)\1+", r"\1\1", unit) for unit in units]
 
 
 def finds(findings: Iterable[Finding], word: int) -> bool:

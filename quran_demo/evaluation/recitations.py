@@ -15,10 +15,12 @@ from quran_demo.quran.passage import Passage
 from quran_demo.recognizers.base import Model
 from quran_demo.report import Finding, Report
 from quran_demo.take import Take, analyze_phonemes
+from quran_demo.tokens import Token
 from quran_demo.tracking.confusions import LEARNERS
 
 _PIECE = int(0.24 * audio.RATE)  # as the microphone sends it
 _LOCK_SECONDS = 5
+_BANDS = {"under 0.5": 0.0, "0.5 to 0.8": 0.5, "from 0.8": 0.8}  # of confidence, by lower edge
 
 # Each measure is one count over another, times a scale.
 MEASURES = {
@@ -36,6 +38,10 @@ MEASURES = {
     "false findings per 100 words, baseline": ("baseline flagged", "baseline words", 100),
     "false findings per 5 minutes": ("timed findings", "seconds", 300),
     "findings that the human transcript confirms %": ("confirmed", "checkable", 100),
+} | {
+    f"confidence {band}, {name} %": (f"{band} {part}", band, scale)
+    for band in _BANDS
+    for name, part, scale in (("mean", "percent", 1), ("tokens right", "right", 100))
 }
 
 
@@ -136,4 +142,15 @@ def _phoneme_measures(row: Row, report: Report) -> dict[str, int]:
         counts["units"] = len(expected)
         counts["errors"] = measures.unit_errors(heard, expected, madd_blind=False)
         counts["blind errors"] = measures.unit_errors(heard, expected, madd_blind=True)
+        counts |= _calibration(report.tokens, measures.right_units(heard, expected))
+    return counts
+
+
+def _calibration(tokens: list[Token], right: list[bool]) -> dict[str, int]:
+    counts: Counter[str] = Counter()
+    for token, is_right in zip(tokens, right, strict=True):
+        confidence = token.confidence or 0
+        band = [band for band, edge in _BANDS.items() if confidence >= edge][-1]
+        counts.update({band: 1, f"{band} right": int(is_right)})
+        counts[f"{band} percent"] += round(100 * confidence)
     return counts

@@ -23,8 +23,11 @@ class _Run:
 class GreedyDecoder:
     """A token comes out when its run ends, since only then is its peak known."""
 
-    def __init__(self, units: Sequence[str], blank: int) -> None:
-        self._units, self._blank = units, blank
+    def __init__(
+        self, units: Sequence[str], blank: int, confidence: tuple[float, float] = (0, 1)
+    ) -> None:
+        """A token's margin over its nearest rival is mapped onto the range of `confidence`."""
+        self._units, self._blank, self._confidence = units, blank, confidence
         self._run = _Run(blank, 0, 0.0, 0.0, 0.0)
         self._frame = 0
 
@@ -45,4 +48,6 @@ class GreedyDecoder:
         run, self._run = self._run, _Run(self._blank, 0, 0.0, 0.0, 0.0)
         if run.unit == self._blank:
             return []
-        return [Token(self._units[run.unit], round(run.start, 3), round(run.margin, 4), run.frame)]
+        low, high = self._confidence
+        confidence = round(low + (high - low) * run.margin, 4)
+        return [Token(self._units[run.unit], round(run.start, 3), confidence, run.frame)]

@@ -30,6 +30,8 @@ class Thresholds:
     acquit: float
     # Whether a madd's token says how long it was.
     writes_lengths: bool
+    # The confidence of a token that only just won its frame, and of one that had no rival.
+    confidence: tuple[float, float]
 
 
 ZIPFORMER = Thresholds(
@@ -44,6 +46,7 @@ ZIPFORMER = Thresholds(
     accuse=4.0,
     acquit=1.0,
     writes_lengths=True,
+    confidence=(0, 1),
 )
 
 BUILTIN = replace(
@@ -54,6 +57,7 @@ BUILTIN = replace(
     findings=frozenset({"omitted", "added", "skipped_ayah", "drift"}),
     acquit=3.0,
     writes_lengths=False,
+    confidence=(0.25, 0.92),  # how often such tokens are right
 )
 
 # It spells words as they are written, so only whole words can be judged.

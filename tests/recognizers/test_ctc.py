@@ -49,3 +49,9 @@ def test_the_last_token_waits_for_finish_and_comes_once():
     assert decoder.push(frames([BLANK, B])) == []
     assert [t.text for t in decoder.finish()] == ["b"]
     assert decoder.finish() == []
+
+
+def test_a_models_calibration_maps_the_margin_onto_its_range():
+    decoder = GreedyDecoder(["a", "b", "_"], blank=2, confidence=(0.3, 0.9))
+    tokens = decoder.push(frames([[0.45, 0.45, 0.1], BLANK, [0.7, 0.2, 0.1], BLANK]))
+    assert [token.confidence for token in tokens] == pytest.approx([0.3, 0.6])
