@@ -2,5 +2,7 @@
 
 from pathlib import Path
 
-_PACKAGE = Path(__file__).parent
-ASSETS = _PACKAGE / "_assets" if (_PACKAGE / "_assets").is_dir() else _PACKAGE.parent / "assets"
+PACKAGE = Path(__file__).parent
+_INSTALLED = (PACKAGE / "_assets").is_dir()
+ASSETS = PACKAGE / "_assets" if _INSTALLED else PACKAGE.parent / "assets"
+ROOT_FILES = PACKAGE / "_root" if _INSTALLED else PACKAGE.parent  # app.py and its neighbours

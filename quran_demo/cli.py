@@ -6,6 +6,7 @@ import os
 import sys
 
 from quran_demo import analyze, doctor
+from quran_demo.deploy import command as deploy
 from quran_demo.deploy import licence
 from quran_demo.errors import QuranDemoError
 from quran_demo.evaluation import command as evaluate
@@ -31,6 +32,7 @@ def _parser() -> argparse.ArgumentParser:
         ("analyze", analyze, "report on recordings, or on lines of phonemes"),
         ("evaluate", evaluate, "measure accuracy on labelled recitations"),
         ("doctor", doctor, "check that a model can be had and works"),
+        ("deploy", deploy, "create or update a Hugging Face Space"),
     ):
         command = commands.add_parser(name, help=summary, description=summary)
         module.add_arguments(command)

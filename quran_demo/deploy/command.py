@@ -1,0 +1,79 @@
+"""`quran-demo deploy`: create or update a Hugging Face Space."""
+
+import argparse
+import os
+import re
+import sys
+
+from huggingface_hub import HfApi, get_token
+
+from quran_demo.deploy import files, space, storage
+from quran_demo.deploy.licence import HOSTING_CONDITION
+from quran_demo.deploy.refusals import LOG_IN, DeployError, asking
+
+_SECRET = "HF_TOKEN"
+_SPACE_TOKEN = "QURAN_DEMO_SPACE_TOKEN"
+_PART = r"\w(?:[\w.-]*\w)?"
+_NAME = re.compile(rf"(?:https://huggingface\.co/spaces/)?({_PART}/{_PART})/?", re.ASCII)
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("space", metavar="OWNER/SPACE")
+    parser.add_argument(
+        "--copy-token",
+        action="store_true",
+        help=f"put {_SPACE_TOKEN}, or else your own token, in its secrets, for the gated models",
+    )
+
+
+def run(args: argparse.Namespace) -> int:
+    """The files go last, so that the app never takes a voice before it has somewhere to keep it."""
+    name = _NAME.fullmatch(args.space.strip())
+    if not name or "--" in name[1] or ".." in name[1]:
+        raise DeployError(f"{args.space!r} is not a Space's name, such as my-name/recitation.")
+    if not (token := get_token()):
+        raise DeployError(f"No Hugging Face token is set. {LOG_IN}")
+    hub, contents = HfApi(token=token), files.collect()
+    found = space.find_or_create(hub, name[1])
+    stale = space.stale_files(hub, found, contents)
+    lasting = _attach(hub, storage.plan(hub, found))
+    if args.copy_token:
+        _copy_token(hub, found.id, token)
+    else:
+        _tell_model(hub, found.id)
+    space.upload(hub, found, contents, stale)
+    print(f"Deployed to {hub.endpoint}/spaces/{found.id}, which takes a few minutes to build.")
+    return 0 if lasting else 1
+
+
+def _attach(hub: HfApi, planned: storage.Storage) -> bool:
+    """Whether links will outlive a restart. The app is of use without that, and warns of it."""
+    try:
+        planned.attach(hub)
+    except storage.PublicBucketError:
+        raise
+    except DeployError as error:
+        advice = "Saved links will be lost at each restart, until these commands succeed:"
+        print(f"{error}\n{advice}", *planned.steps(), sep="\n  ", file=sys.stderr)
+        return False
+    print(f"Saved takes are kept in the private bucket {planned.volume.source}.")
+    return True
+
+
+def _copy_token(hub: HfApi, name: str, own: str) -> None:
+    print(HOSTING_CONDITION, flush=True)
+    given = os.environ.get(_SPACE_TOKEN, "").strip()
+    with asking(f"add a secret to {name}"):
+        hub.add_space_secret(name, _SECRET, given or own)
+    print(f"{_SPACE_TOKEN if given else 'Your token'} is now the Space's secret {_SECRET}.")
+    if not given:
+        print(f"It can write to your account. To copy a read token instead, set {_SPACE_TOKEN}.")
+
+
+def _tell_model(hub: HfApi, name: str) -> None:
+    with asking(f"read the settings of {name}"):
+        has_token = _SECRET in hub.get_space_secrets(name)
+    if has_token:
+        print(f"The Space keeps its secret {_SECRET}. {HOSTING_CONDITION}")
+    else:
+        print("No token was copied, so the Space runs on builtin. --copy-token copies one.")

@@ -1,0 +1,85 @@
+"""The uploaded files, started as a Space starts them."""
+
+import os
+import re
+import shutil
+import socket
+import subprocess
+import sys
+from contextlib import closing, contextmanager, suppress
+
+import httpx
+from gradio_client import Client, handle_file
+
+from quran_demo.cli import main
+from tests.conftest import require
+from tests.standin_spaces import NAME
+from tests.synthetic import AYAH, CLIP
+from tests.web.conftest import PATIENCE, until
+
+
+def install(folder, venv):
+    """Only `requirements.txt`, into an empty environment of the declared Python."""
+    card = (folder / "README.md").read_text("utf-8")
+    version = re.search(r'^python_version: "(.+)"$', card, re.M)[1]
+    uv, python = [sys.executable, "-m", "uv", "--quiet"], venv / "bin/python"
+    made = subprocess.run([*uv, "venv", "--no-python-downloads", "--python", version, venv])
+    require(made.returncode == 0, f"needs uv and Python {version}")
+    requirements = ["--python", python, "-r", "requirements.txt"]
+    subprocess.run([*uv, "pip", "install", *requirements], cwd=folder, check=True)
+    return python
+
+
+@contextmanager
+def started(python, folder, rendering):
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        port = probe.getsockname()[1]
+    address = f"http://127.0.0.1:{port}"
+    environment = {
+        "PATH": os.environ["PATH"],
+        "HOME": str(folder.parent),
+        "HF_HUB_OFFLINE": "1",
+        "SYSTEM": "spaces",
+        "SPACE_ID": NAME,
+        "GRADIO_SERVER_NAME": "127.0.0.1",
+        "GRADIO_SERVER_PORT": str(port),
+        "GRADIO_SSR_MODE": str(rendering),
+    }
+
+    def answers():
+        assert app.poll() is None
+        with suppress(httpx.TransportError):
+            return httpx.get(f"{address}/config", trust_env=False).is_success
+
+    with subprocess.Popen([python, "app.py"], cwd=folder, env=environment, process_group=0) as app:
+        try:
+            until(answers)
+            yield address
+        finally:
+            with suppress(ProcessLookupError):
+                os.killpg(app.pid, 9)  # with its Node.js
+
+
+def test_the_deployed_files_run_with_and_without_server_side_rendering(spaces, tmp_path):
+    require(shutil.which("node"), "needs Node.js on PATH")
+    assert main(["deploy", NAME]) == 0
+    folder = tmp_path / "space"
+    for name, content in spaces.spaces[NAME].files.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_bytes(content)
+    python = install(folder, tmp_path / "venv")
+    for rendering in False, True:
+        with (
+            started(python, folder, rendering) as address,
+            httpx.Client(base_url=address, timeout=PATIENCE, trust_env=False) as visitor,
+            closing(Client(address, verbose=False, analytics_enabled=False)) as script,
+        ):
+            assert ("_app/immutable" in visitor.get("/").text) == rendering
+            config = visitor.get("/config").text
+            entry = re.search(r"/gradio_api/quran/static/\w+/page\.js", config)[0]
+            assert visitor.get(entry).content == (folder / "assets/js/page.js").read_bytes()
+            for prefix in "/gradio_api/file=", "/file=", "/":
+                for name in "assets/builtin.int8.onnx", "app.py":
+                    assert (folder / name).read_bytes() != visitor.get(prefix + name).content
+            result = script.predict(handle_file(CLIP), api_name="/analyze")
+            assert (result["model"], result["ayat"]) == ("builtin", [AYAH])
