@@ -1,3 +1,3 @@
-// Gradio runs this as the body of a function, with the recorder's `element` and `props` in scope.
+// Gradio runs this as the body of a function, with a panel's `element` and `props` in scope.
 const root = new URL(window.gradio_config.root, location.href).pathname.replace(/\/$/, "");
-import(location.origin + root + props.entry).then((page) => page.mount(element, props.strings));
+import(location.origin + root + props.entry).then((page) => page.mount(element, props));

@@ -12,6 +12,7 @@ from av.container import InputContainer
 from numpy.typing import NDArray
 
 from quran_demo.errors import AudioError
+from quran_demo.wording import message
 
 RATE = 16_000
 MAX_BYTES = 500_000_000
@@ -33,7 +34,7 @@ def stream(path: Path) -> Iterator[Samples]:
             _check_length(path, total / RATE)
             yield block
     if not total:
-        raise AudioError(f"{path.name} holds no sound: it is empty or was cut off at its start.")
+        raise AudioError(message("audio.silent", name=path.name))
 
 
 def read(path: Path) -> Samples:
@@ -53,12 +54,14 @@ def _open(path: Path) -> Iterator[InputContainer]:
         try:
             file = stack.enter_context(path.open("rb"))
         except OSError as error:
-            raise AudioError(f"{path.name} cannot be opened: {error.strerror}.") from error
+            raise AudioError(
+                message("audio.unopened", name=path.name, cause=error.strerror)
+            ) from error
         size = path.stat().st_size
         if not size:
-            raise AudioError(f"{path.name} is empty.")
+            raise AudioError(message("audio.empty", name=path.name))
         if size > MAX_BYTES:
-            raise AudioError(f"{path.name} is over the limit of {MAX_BYTES // 10**6} MB.")
+            raise AudioError(message("audio.too_large", name=path.name, limit=MAX_BYTES // 10**6))
         try:
             # Opened by descriptor, the file has no name, so its content decides the format.
             nameless = stack.enter_context(os.fdopen(file.fileno(), "rb", closefd=False))
@@ -68,18 +71,16 @@ def _open(path: Path) -> Iterator[InputContainer]:
                 )
             )
         except (av.FFmpegError, OSError) as error:
-            raise AudioError(
-                f"{path.name} is not a recording, or was cut off before it was fully saved."
-            ) from error
+            raise AudioError(message("audio.unknown", name=path.name)) from error
         if not container.streams.audio:
-            raise AudioError(f"{path.name} has no sound track.")
+            raise AudioError(message("audio.no_track", name=path.name))
         _check_length(path, (container.duration or 0) / av.time_base)
         yield container
 
 
 def _check_length(path: Path, seconds: float) -> None:
     if seconds > MAX_SECONDS:
-        raise AudioError(f"{path.name} is over the limit of {MAX_SECONDS // 3600} hours.")
+        raise AudioError(message("audio.too_long", name=path.name, count=MAX_SECONDS // 3600))
 
 
 def _frames(container: InputContainer) -> Iterator[av.AudioFrame]:
@@ -94,15 +95,13 @@ def _resampled(path: Path, frames: Iterator[av.AudioFrame]) -> Iterator[Samples]
     runs = groupby(frames, lambda f: (f.sample_rate, f.layout.name, f.format.name))
     for (rate, layout, _), run in runs:
         if rate not in _RATES:
-            raise AudioError(f"{path.name} is damaged: it claims a sample rate of {rate} Hz.")
+            raise AudioError(message("audio.rate", name=path.name, rate=rate))
         resampler = av.AudioResampler("s16", "mono", RATE, frame_size=RATE)
         for frame in chain(run, [None]):
             try:
                 blocks = resampler.resample(frame)
             except av.FFmpegError as error:
-                raise AudioError(
-                    f"{path.name} cannot be mixed down from {layout}. Save it as mono or stereo."
-                ) from error
+                raise AudioError(message("audio.layout", name=path.name, layout=layout)) from error
             for block in blocks:
                 yield from_pcm(block.to_ndarray().tobytes())
 

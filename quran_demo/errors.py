@@ -2,7 +2,7 @@
 
 
 class QuranDemoError(Exception):
-    """Base of every error that is shown to the user as it is."""
+    """Base of every error that is shown. One that a visitor can meet takes a `wording.message`."""
 
 
 class AudioError(QuranDemoError):

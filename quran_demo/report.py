@@ -4,8 +4,9 @@ from dataclasses import asdict, dataclass, field
 from typing import Any, Literal
 
 from quran_demo.tokens import Token
+from quran_demo.wording import english
 
-DISCLAIMER = "Automatic feedback can be wrong and does not replace a qualified teacher."
+DISCLAIMER = english("disclaimer")
 
 Status = Literal["placed", "ambiguous", "too_short", "not_quran"]
 Verdict = Literal["ok", "unsure", "flagged", "corrected"]

@@ -1,4 +1,5 @@
 // Requests to the app's own routes.
+import { language } from "./language.js";
 import { BASE } from "./links.js";
 import { Problem, say } from "./strings.js";
 
@@ -34,6 +35,7 @@ export class Remote {
     return new Promise((resolve, reject) => {
       const request = new XMLHttpRequest();
       request.open("PUT", new URL(this.#path, BASE));
+      request.setRequestHeader("Accept-Language", language);
       request.responseType = "json";
       request.upload.onprogress = ({ loaded, total }) => onProgress(total ? loaded / total : 1);
       request.onload = () =>
@@ -71,7 +73,7 @@ export class Remote {
 
 function send(method, path, { query = {}, key, json, body, ...options }) {
   const url = new URL(`${path}?${new URLSearchParams(query)}`, BASE);
-  const headers = key ? { "X-Quran-Key": key } : {};
+  const headers = { "Accept-Language": language, ...(key && { "X-Quran-Key": key }) };
   return fetch(url, { method, headers, body: json ? JSON.stringify(json) : body, ...options });
 }
 

@@ -1,5 +1,6 @@
 // The recorder's bar: one button, the level meter and a line of status.
 import { clock, write } from "./dom.js";
+import { onSwitch, retell } from "./language.js";
 import { say } from "./strings.js";
 
 const LABELS = {
@@ -25,6 +26,7 @@ export class Bar {
     this.root = element.querySelector(".bar");
     this.button = element.querySelector(".record");
     this.picker = element.querySelector("input[type=file]");
+    onSwitch(() => this.tell(this.#status));
   }
 
   enter(state, status) {
@@ -45,7 +47,7 @@ export class Bar {
   }
 
   tell(status) {
-    this.#status = status;
+    this.#status = retell(status); // it may have been on its way during a switch
     this.#draw();
   }
 

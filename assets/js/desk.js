@@ -2,12 +2,13 @@
 import { ask, fetchFile } from "./api.js";
 import { copy, download, onActions, part, write } from "./dom.js";
 import { Intake } from "./intake.js";
+import { language, onSwitch } from "./language.js";
 import { deskLink, editLink, handInLink } from "./links.js";
 import { bookmark, forget, keep } from "./memory.js";
 import { explain, say } from "./strings.js";
 
 const REFRESH_MS = 30_000; // for what students hand in meanwhile
-const WHEN = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle: "short" });
+const WHEN = { dateStyle: "medium", timeStyle: "short", numberingSystem: "latn" };
 
 const screen = (name) => document.querySelector(`[data-screen=${name}]`);
 const ids = (selector) => [...document.querySelectorAll(selector)].map(({ value }) => value);
@@ -35,6 +36,7 @@ export class Desk {
     });
     part(document, "preset").addEventListener("input", () => this.#showLinks());
     addEventListener("popstate", () => this.open());
+    onSwitch(() => this.open());
     document.addEventListener("visibilitychange", refresh);
     setInterval(refresh, REFRESH_MS);
   }
@@ -57,7 +59,7 @@ export class Desk {
     if (asked !== this.#asked && this.#shown.html) return;
     if (desk.html !== this.#shown.html) fill(part(document, "queue"), desk.html);
     this.#shown = desk;
-    write(document.querySelector("h1"), (document.title = desk.name));
+    for (const heading of document.querySelectorAll("h1, title")) name(heading, desk.name);
     document.querySelector("#students").replaceChildren(...desk.students.map((s) => new Option(s)));
     bookmark(desk.token, say("desk_label", desk), deskLink(this.#key));
   }
@@ -107,9 +109,16 @@ export class Desk {
   }
 }
 
+/** The desk's name is its owner's text, which a switch of language must leave alone. */
+function name(heading, text) {
+  delete heading.dataset.say;
+  heading.textContent = text;
+}
+
 function fill(element, html) {
+  const locale = navigator.languages.find((tag) => tag.startsWith(language)) ?? language;
   element.innerHTML = html;
   for (const time of element.querySelectorAll("time")) {
-    time.textContent = WHEN.format(new Date(time.dateTime));
+    time.textContent = new Date(time.dateTime).toLocaleString(locale, WHEN);
   }
 }

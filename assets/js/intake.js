@@ -108,7 +108,7 @@ class Row {
   constructor(template, file) {
     this.#file = file;
     this.element = template.content.firstElementChild.cloneNode(true);
-    write(this.element.querySelector(".name"), file.name);
+    write(this.element.querySelector(".name bdi"), file.name);
     for (const input of this.element.querySelectorAll("input")) input.hidden = isExport(file);
   }
 

@@ -2,19 +2,21 @@
 import { Bar } from "./bar.js";
 import { addQuranFont, part } from "./dom.js";
 import { HandIn } from "./hand-in.js";
+import { onSwitch, startLanguage, withChoice } from "./language.js";
 import { deskLink, secret } from "./links.js";
 import { loadPlotly } from "./plot.js";
 import { Recitation } from "./recitation.js";
 import { Result } from "./result.js";
-import { explain, learn, say } from "./strings.js";
+import { explain, say } from "./strings.js";
 import { Upload } from "./upload.js";
 import { Views } from "./views.js";
 
-export function mount(element, strings) {
-  learn(strings);
+export function mount(element) {
+  startLanguage();
+  drawMasthead();
+  onSwitch(drawMasthead);
   addQuranFont();
   loadPlotly(); // now, so that it does not load in the middle of a take
-  part(document, "desk-link").href = deskLink();
 
   const bar = new Bar(element);
   const token = secret("hand-in");
@@ -49,6 +51,11 @@ export function mount(element, strings) {
   addEventListener("pagehide", () => take?.close());
   bar.button.disabled = false;
   bar.enter("idle", say("ready"));
+}
+
+function drawMasthead() {
+  document.title = document.querySelector(".masthead h1").textContent;
+  part(document, "desk-link").href = withChoice(deskLink());
 }
 
 /** Read from this visitor's page at the start of each take. The server keeps no choice. */

@@ -1,5 +1,6 @@
 // The recording's transport, and the teacher's spoken corrections.
 import { clock, write } from "./dom.js";
+import { onSwitch } from "./language.js";
 import { keep, recall } from "./memory.js";
 import { Problem, say } from "./strings.js";
 
@@ -26,6 +27,7 @@ export class Player {
       this.#audio.addEventListener(name, () => this.#draw(), { signal });
     }
     this.#slider.addEventListener("input", () => this.#seek(+this.#slider.value), { signal });
+    onSwitch(() => this.#draw(), signal);
     signal.addEventListener("abort", () => this.load(null));
     const [speed] = recall("speed");
     this.#setSpeed(SPEEDS.includes(speed) ? speed : 1);

@@ -1,4 +1,5 @@
 // The confidence plot. A point is [seconds, height, text, Latin reading].
+import { onSwitch } from "./language.js";
 import { say } from "./strings.js";
 
 const LIVE_SECONDS = 15;
@@ -36,6 +37,7 @@ export class Plot {
     this.#element = element;
     // Plotly is most of a shared link's bytes, and many readers never scroll to it.
     this.#plotly = loading ?? inSight(element).then(loadPlotly);
+    onSwitch(() => this.#relabel());
   }
 
   async clear() {
@@ -71,10 +73,17 @@ export class Plot {
     if (this.#element.data) window.Plotly.relayout(this.#element, { shapes });
   }
 
+  #relabel() {
+    if (!this.#element.data) return;
+    const [name, hovertemplate] = [names(), names().map(hover)];
+    window.Plotly.update(this.#element, { name, hovertemplate }, { "xaxis.ticksuffix": unit() });
+  }
+
   async #draw(tokens, scores, range) {
+    const [confidence, score] = names();
     const traces = [
-      trace(tokens, say("confidence"), { color: GREEN, symbol: "circle" }),
-      trace(scores, say("score"), { color: VIOLET, symbol: "diamond-open" }),
+      trace(tokens, confidence, { color: GREEN, symbol: "circle" }),
+      trace(scores, score, { color: VIOLET, symbol: "diamond-open" }),
     ];
     (await this.#plotly).react(this.#element, traces, layout(range, scores.length > 0), CONFIG);
     this.#element.removeAllListeners("plotly_click");
@@ -88,13 +97,20 @@ const columns = (points) => ({
   text: points.map(([, , text, latin]) => (latin ? `${text}\u200e  ${latin}` : text)),
 });
 
+const names = () => [say("confidence"), say("score")];
+const unit = () => ` ${say("seconds")}`;
+
+// The plot runs left to right in any language, so the sentence is isolated to keep its own way.
+const hover = (name) =>
+  `%{text}<br>\u2068${say("point", { name, height: "%{y:.0%}", time: "%{x:.2f}" })}\u2069<extra></extra>`;
+
 const trace = (points, name, marker) => ({
   ...columns(points),
   name,
   type: points.length > SVG_POINTS ? "scattergl" : "scatter",
   mode: "markers",
   marker: { ...marker, size: 7, opacity: 0.85 },
-  hovertemplate: `%{text}<br>${name} %{y:.0%} · %{x:.2f} ${say("seconds")}<extra></extra>`,
+  hovertemplate: hover(name),
 });
 
 function layout(range, showlegend) {
@@ -109,7 +125,7 @@ function layout(range, showlegend) {
     hoverlabel: { font: { size: 16, family: "var(--heard-font)" } },
     // On a touch screen a drag has to scroll the page.
     dragmode: matchMedia("(pointer: coarse)").matches ? false : "zoom",
-    xaxis: { ...axis, range, ticksuffix: ` ${say("seconds")}` },
+    xaxis: { ...axis, range, ticksuffix: unit() },
     yaxis: { ...axis, range: [-0.05, 1.06], dtick: 0.5, tickformat: ".0%", fixedrange: true },
   };
 }

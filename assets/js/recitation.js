@@ -58,7 +58,7 @@ export class Recitation {
       this.#ended = true;
       this.#microphone.close();
       this.#bar.enter("finishing", say("finishing"));
-      if (this.#overflowed) this.#bar.problem(say("backlog", { minutes: BACKLOG_MINUTES }));
+      if (this.#overflowed) this.#bar.problem(say("backlog", { count: BACKLOG_MINUTES }));
     } else if (!this.#overflowed && this.#blocks.length >= BACKLOG_BLOCKS) {
       this.#overflowed = true;
       this.stop();

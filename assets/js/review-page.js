@@ -15,8 +15,8 @@ const desk = key && recall("queue:").find(({ reviews }) => reviews.includes(id))
 
 const views = new Views(document.querySelector(".views"));
 const onDeleted = () => (desk ? location.replace(deskLink(desk.key)) : write(problem, say("deleted")));
-const [heading, { title }] = [document.querySelector("h1"), document];
-const onShown = ({ editor, fields }) => write(heading, (editor && fields.student) || title);
+const heading = document.querySelector("h1");
+const onShown = ({ editor, fields }) => write(heading, (editor && fields.student) || document.title);
 const review = new Review(views, { id, key }, { onDeleted, onShown });
 review.open().catch((error) => write(problem, explain(error)));
 addEventListener("hashchange", () => location.reload());

@@ -1,6 +1,7 @@
 // A finished take under review, on the recorder's page or on its own.
 import { ask, attempt } from "./api.js";
 import { guardLeaving, keepingInPlace, onActions, part, warnIfTemporary, write } from "./dom.js";
+import { onSwitch } from "./language.js";
 import { reciteLink, soundLink } from "./links.js";
 import { Marking } from "./marking.js";
 import { Outbox } from "./outbox.js";
@@ -13,6 +14,7 @@ import { Timeline } from "./timeline.js";
 import { Verdict } from "./verdict.js";
 
 const REFRESH_MS = 60_000; // shows what other tabs did, and keeps a draft from being dropped
+const ISOLATES = /[\u2068\u2069]/g; // a file's name cannot hold them
 
 export class Review {
   #views;
@@ -52,7 +54,7 @@ export class Review {
 
   get label() {
     const heading = this.root.querySelector(".summary h2").firstChild.textContent.trim();
-    return [this.state.fields.student, heading].filter(Boolean).join(" ");
+    return [this.state.fields.student, heading].filter(Boolean).join(" ").replace(ISOLATES, "");
   }
 
   /** `timeline` is given when the views already show the take. */
@@ -65,7 +67,8 @@ export class Review {
 
   async show(state) {
     const { revision } = this.outbox;
-    if (!this.timeline || state.report !== (this.state ?? state).report) await this.#showReport();
+    const judgedAgain = state.report !== (this.state ?? state).report;
+    if (!this.timeline || judgedAgain || state.language !== this.#views.language) await this.#showReport();
     if (this.#closed.signal.aborted || revision !== this.outbox.revision) return;
     this.state = state;
     const role = this.#options.listenOnly ? "listener" : state.editor ? "editor" : "viewer";
@@ -119,6 +122,8 @@ export class Review {
     this.#views.reading.addEventListener("click", (event) => this.#tap(event.target), { signal });
     this.#views.plot.onPick = (seconds) => this.#hear(seconds);
     guardLeaving(() => this.precious || (this.key && this.outbox.size), signal);
+    // If saving is failing, its first success brings the new language.
+    onSwitch(() => this.settle().then(() => this.#refresh(), () => {}), signal);
     const timer = setInterval(() => this.#refresh(), REFRESH_MS);
     document.addEventListener("visibilitychange", () => document.hidden || this.#refresh(), { signal });
     signal.addEventListener("abort", () => {

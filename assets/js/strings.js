@@ -1,10 +1,15 @@
-// The browser's share of assets/strings, handed over by the server.
-const strings = {};
+// What the scripts say, from assets/strings, in the page's language.
+import { directions, strings } from "./dictionaries.js";
+import { language } from "./language.js";
 
-export const learn = (given) => Object.assign(strings, given);
-
-export const say = (key, fields = {}) =>
-  strings[`browser.${key}`].replace(/\{(\w+)\}/g, (_, name) => fields[name]);
+export function say(key, fields = {}) {
+  const forms = strings[language][`browser.${key}`];
+  const plural = () => forms[new Intl.PluralRules(language).select(fields.count)] ?? forms.other;
+  // Among Arabic words a name or a time is isolated, or its parts would change sides.
+  const embed = (value) => (directions[language] === "rtl" ? `\u2068${value}\u2069` : value);
+  const pattern = typeof forms === "string" ? forms : plural();
+  return pattern.replace(/\{(\w+)\}/g, (_, name) => embed(fields[name]));
+}
 
 /** An error whose message is written for the visitor. */
 export class Problem extends Error {}

@@ -69,7 +69,8 @@ export class Views {
     reveal(this.#view("transcript"), this.#view("transcript").lastElementChild);
   }
 
-  #finish({ tokens, scores }) {
+  #finish({ tokens, scores, language }) {
+    this.language = language;
     this.root.dataset.state = "finished";
     this.plot.finish(tokens, scores);
     for (const name of LISTS) this.#view(name).scrollTo({ top: 0, behavior: "instant" });

@@ -10,9 +10,9 @@ from rapidfuzz import fuzz, process
 from quran_demo.errors import PassageError
 from quran_demo.quran import text
 from quran_demo.quran.text import AYAT, MUSHAF, SURAHS, Ayah
+from quran_demo.wording import message
 
 _LONGEST_INPUT = 80
-_EXAMPLES = "Try 2:1-5, 2:285-3:4, al-baqarah 1-5, page 582 or juz 30."
 _DIVISION = re.compile(r"(?:(page|pg|p|(?:ال)?صفحه)|juz|juzz|para|(?:ال)?جز) ?(\d+)(?:-(\d+))?")
 _NUMBERS = re.compile(r"(\d+)(?:[: ](\d+))?(?:-(\d+)(?::(\d+))?)?")
 _NAMED = re.compile(r"(\D+?)[: ]*(?:(\d+)(?:-(\d+))?)?")
@@ -50,9 +50,9 @@ def parse(typed: str) -> Passage:
     elif (match := _NAMED.fullmatch(plain)) and (surah := _surah_named(match[1])):
         passage = _numbered(surah, *(int(n) if n else None for n in match.groups()[1:]), None)
     else:
-        raise PassageError(f"“{typed[:60]}” is not a passage. {_EXAMPLES}")
+        raise PassageError(message("typed.unknown", typed=typed[:60]))
     if passage.last.index < passage.first.index:
-        raise PassageError(f"“{typed[:60]}” ends before it starts.")
+        raise PassageError(message("typed.backwards", typed=typed[:60]))
     return passage
 
 
@@ -69,7 +69,8 @@ def _division(kind: str, first: int, last: int) -> Passage:
     count, find = (MUSHAF.page_count, MUSHAF.page) if kind == "page" else (30, MUSHAF.juz)
     for number in (first, last):
         if not 1 <= number <= count:
-            raise PassageError(f"There is no {kind} {number}: they run from 1 to {count}.")
+            key = "typed.no_page" if kind == "page" else "typed.no_juz"
+            raise PassageError(message(key, number=number, last=count))
     return Passage(text.ayah_at(find(first).start), text.ayah_at(find(last).end - 1))
 
 
@@ -87,10 +88,12 @@ def _numbered(*numbers: int | None) -> Passage:
 def _ayah(surah: int | None, number: int | None) -> Ayah:
     """The surah's last ayah when there is no number."""
     if surah is None or surah not in SURAHS:
-        raise PassageError(f"There is no surah {surah}: they run from 1 to 114.")
+        raise PassageError(message("typed.no_surah", number=surah))
     count = SURAHS[surah].ayah_count
     if number is not None and not 1 <= number <= count:
-        raise PassageError(f"{SURAHS[surah].latin} has no ayah {number}: it has {count} ayat.")
+        raise PassageError(
+            message("typed.no_ayah", surah=SURAHS[surah].name, number=number, last=count)
+        )
     return text.ayah(f"{surah}:{number or count}")
 
 

@@ -7,6 +7,8 @@ from pathlib import Path
 
 from quran_text import Mushaf
 
+from quran_demo.wording import Message
+
 MUSHAF = Mushaf.hafs()
 WORD_COUNT: int = MUSHAF.word_count
 FONT: Path = MUSHAF.font.path
@@ -18,6 +20,10 @@ class Surah:
     arabic: str
     latin: str
     ayah_count: int
+
+    @property
+    def name(self) -> Message:
+        return Message.of({"en": self.latin, "ar": self.arabic})
 
 
 @dataclass(frozen=True)

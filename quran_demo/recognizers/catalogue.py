@@ -12,6 +12,7 @@ from quran_demo.recognizers.base import Family, Model
 from quran_demo.recognizers.fastconformer import CMVN, OFFLINE_GRAPH, TOKENIZER
 from quran_demo.recognizers.hub import Progress, Source
 from quran_demo.recognizers.settings import Settings
+from quran_demo.wording import message
 
 
 @dataclass(frozen=True)
@@ -71,7 +72,7 @@ _loaded: dict[tuple[str, Settings], Model[Any]] = {}
 
 def find(name: str) -> Entry:
     if name not in CATALOGUE:
-        raise ModelError(f"There is no model named {name!r}. Choose from {', '.join(CATALOGUE)}.")
+        raise ModelError(message("hub.no_model", name=repr(name), names=", ".join(CATALOGUE)))
     return CATALOGUE[name]
 
 

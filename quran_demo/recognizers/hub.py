@@ -11,11 +11,12 @@ from huggingface_hub import errors
 from huggingface_hub.utils.tqdm import tqdm
 
 from quran_demo.errors import ModelError
+from quran_demo.wording import message
 
 Progress = Callable[[int, int], None]  # bytes done, bytes in all
 
 _TOKENS_PAGE = "https://huggingface.co/settings/tokens"
-_BAD_TOKEN = f"The hub does not accept the token. Set HF_TOKEN to one from {_TOKENS_PAGE}."
+_BAD_TOKEN = message("hub.bad_token", tokens=_TOKENS_PAGE)
 
 
 @dataclass(frozen=True)
@@ -55,14 +56,18 @@ class Source:
         try:
             yield
         except Exception as error:  # each parser has its own errors, with no common base
+            command = f"hf download {self.repo} {name} --force-download"
             cure = (
-                f"Replace it in {self.folder} with a fresh copy from {self.page}."
+                self._message("hub.replace", folder=self.folder)
                 if self.folder
-                else f"Fetch it again: hf download {self.repo} {name} --force-download"
+                else message("hub.fetch_again", command=command)
             )
             raise ModelError(
-                f"{name} is damaged or is not the expected file ({first_line(error)}). {cure}"
+                message("hub.damaged", name=name, cause=first_line(error), cure=cure)
             ) from error
+
+    def _message(self, key: str, **fields: object) -> str:
+        return message(key, repo=self.repo, page=self.page, tokens=_TOKENS_PAGE, **fields)
 
     def _local(self, names: Sequence[str]) -> dict[str, Path]:
         if self.folder:
@@ -76,15 +81,11 @@ class Source:
     def _check_hub_is_usable(self, missing: Sequence[str]) -> None:
         if self.folder:
             raise ModelError(
-                f"QURAN_DEMO_MODEL_DIR ({self.folder}) does not hold {', '.join(missing)}. "
-                f"Copy it there from {self.page}, or unset the variable to download it."
+                self._message("hub.not_in_folder", folder=self.folder, names=", ".join(missing))
             )
         token = hf.get_token()
         if not token:
-            raise ModelError(
-                f"{self.repo} is gated and no Hugging Face token is set. Ask for access at "
-                f"{self.page}, then set HF_TOKEN to a read token from {_TOKENS_PAGE}."
-            )
+            raise ModelError(self._message("hub.no_token"))
         if not token.isascii():
             raise ModelError(_BAD_TOKEN)
 
@@ -96,17 +97,12 @@ class Source:
                 sizes[name] = hf.get_hf_file_metadata(hf.hf_hub_url(self.repo, name)).size or 0
             except errors.RemoteEntryNotFoundError as error:
                 if name not in optional:
-                    raise ModelError(
-                        f"{self.repo} no longer holds {name}. See {self.page} for what "
-                        "replaced it, or choose another model."
-                    ) from error
+                    raise ModelError(self._message("hub.file_gone", name=name)) from error
             except errors.HfHubHTTPError as error:
                 raise ModelError(self._refusal(error)) from error
             except Exception as error:  # its text can quote the token, so only its type is shown
                 raise ModelError(
-                    f"The Hugging Face hub cannot be reached ({type(error).__name__}) and "
-                    f"{self.repo} is not in the cache. Check the network and HF_HUB_OFFLINE, "
-                    "or put the files in a folder and set QURAN_DEMO_MODEL_DIR."
+                    self._message("hub.unreachable", cause=type(error).__name__)
                 ) from error
         return sizes
 
@@ -116,21 +112,15 @@ class Source:
             return _BAD_TOKEN
         if isinstance(error, errors.GatedRepoError):
             if "awaiting a review" in said:
-                return (
-                    f"Your request for {self.repo} is waiting for its authors' approval. "
-                    f"Try again when {self.page} shows that it is granted."
-                )
+                return self._message("hub.awaiting")
             if "rejected" in said:
-                return f"The authors of {self.repo} declined your request. Ask them at {self.page}."
-            return (
-                f"The token's account has not accepted the terms of {self.repo}. "
-                f"Sign in and ask for access at {self.page}."
-            )
+                return self._message("hub.rejected")
+            return self._message("hub.terms")
         if isinstance(error, errors.RepositoryNotFoundError):
-            return f"{self.repo} was moved or made private. See {self.page}."
+            return self._message("hub.moved")
         if status == 403:
-            return f"The token may not read gated repositories. Allow that at {_TOKENS_PAGE}."
-        return f"The hub answered with error {status} for {self.repo}. Try again later."
+            return self._message("hub.narrow_token")
+        return self._message("hub.status", status=status)
 
     def _download(self, sizes: dict[str, int]) -> dict[str, Path]:
         report = self.progress or (lambda done, total: None)
@@ -142,10 +132,7 @@ class Source:
                 paths[name] = Path(hf.hf_hub_download(self.repo, name, tqdm_class=bar))
             except Exception as error:  # HTTP, Xet and the disk each have their own
                 cause = getattr(error, "strerror", None) or type(error).__name__
-                raise ModelError(
-                    f"The download of {name} was cut short ({cause}). Check the network, and "
-                    "that the hub's cache is writable and has room, then try again."
-                ) from error
+                raise ModelError(message("hub.cut_short", name=name, cause=cause)) from error
             done += size
             report(done, total)
         return paths

@@ -10,12 +10,13 @@ from quran_demo.reviews.format import Mark
 from quran_demo.reviews.review import Review
 from quran_demo.reviews.store import Store
 from quran_demo.take import judge_again
+from quran_demo.wording import message
 
 
 def correct_passage(store: Store, review_id: str, passage: Passage | None) -> None:
     evidence = store.evidence(review_id)
     if evidence is None:
-        raise ReviewError("This review was saved without what the model heard.")
+        raise ReviewError(message("stored.no_evidence"))
     review = store.open(review_id)
     report = judge_again(store.report(review), evidence, passage)
     store.replace_report(review_id, report, list(_moved(store.open(review_id), report.words)))

@@ -13,6 +13,7 @@ from platformdirs import user_data_path
 from quran_demo.errors import QuranDemoError
 from quran_demo.reviews import keys
 from quran_demo.reviews.errors import FullError
+from quran_demo.wording import message
 
 PARTIAL = ".partial"
 _DEFAULT_QUOTA_MB = 5000
@@ -51,11 +52,7 @@ class Disk:
             self._used, self._counted = _size(self.root), time.monotonic()
         size = sum(map(_room, contents))
         if self._used + size > self._quota * (1 if new else _HEADROOM):
-            raise FullError(
-                f"This server's storage is full ({self._quota // 10**6} MB), so this was not saved."
-                " Everything saved before is safe. Delete reviews that you no longer need, or ask"
-                " whoever runs the server for more room."
-            )
+            raise FullError(message("stored.full", limit=self._quota // 10**6))
 
     def make_folder(self, folder: Path) -> None:
         self.root.mkdir(mode=0o700, parents=True, exist_ok=True)

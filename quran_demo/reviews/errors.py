@@ -1,6 +1,7 @@
 """What can go wrong with stored reviews."""
 
 from quran_demo.errors import QuranDemoError
+from quran_demo.wording import message
 
 
 class ReviewError(QuranDemoError):
@@ -9,12 +10,12 @@ class ReviewError(QuranDemoError):
 
 class NotFoundError(ReviewError):
     def __init__(self) -> None:
-        super().__init__("There is nothing at this link. It was deleted, or the link is cut short.")
+        super().__init__(message("stored.not_found"))
 
 
 class ForbiddenError(ReviewError):
     def __init__(self) -> None:
-        super().__init__("This link can only view. Changes need the edit link.")
+        super().__init__(message("stored.forbidden"))
 
 
 class FullError(ReviewError):

@@ -4,6 +4,7 @@ from pydantic import ValidationError
 
 from quran_demo.reviews.errors import ReviewError
 from quran_demo.reviews.format import Bundle
+from quran_demo.wording import message
 
 MAX_BYTES = 150_000_000  # the longest take with its audio is about two thirds of this
 _MP3_STARTS = (b"ID3", b"\xff")
@@ -19,9 +20,9 @@ def load(content: bytes, name: str) -> Bundle:
         bundle = Bundle.model_validate_json(content)
     except ValidationError as error:
         if any(problem["loc"] == ("version",) for problem in error.errors()):
-            raise ReviewError(f"{name} was exported by a later release of the app.") from error
-        raise ReviewError(f"{name} is not an exported review, or it is damaged.") from error
+            raise ReviewError(message("import.later", name=name)) from error
+        raise ReviewError(message("import.unknown", name=name)) from error
     sounds = filter(None, [bundle.audio, *bundle.voices.values()])
     if not all(sound.startswith(_MP3_STARTS) for sound in sounds):
-        raise ReviewError(f"{name} is damaged: its audio is not MP3.")
+        raise ReviewError(message("import.not_mp3", name=name))
     return bundle

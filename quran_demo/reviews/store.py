@@ -14,6 +14,7 @@ from quran_demo.reviews.disk import PARTIAL, Content, Disk, listing
 from quran_demo.reviews.errors import ForbiddenError, NotFoundError, ReviewError
 from quran_demo.reviews.format import Bundle, Change, Detail, Edit, Judgement, Record, Stored
 from quran_demo.reviews.review import Review, merge
+from quran_demo.wording import message
 
 MAX_CHANGES = 10_000
 _RECORD = "review.json"
@@ -87,9 +88,7 @@ class Store:
         if keys.checked(change_id) in earlier:
             return
         if len(earlier) >= MAX_CHANGES:
-            raise ReviewError(
-                f"A review takes at most {MAX_CHANGES} changes. Export it and import it to go on."
-            )
+            raise ReviewError(message("stored.too_many_changes", limit=MAX_CHANGES))
         # Never before a change that is already there, whatever this machine's clock says.
         stamp = max([time.time_ns(), *(int(name.split("-")[1]) + 1 for name in earlier.values())])
         content = Change(edits=list(edits)).model_dump_json().encode()
@@ -182,7 +181,7 @@ def read(kind: type[S], path: Path) -> S:
     except FileNotFoundError as error:
         raise NotFoundError from error
     except ValidationError as error:
-        raise ReviewError("This is damaged, or was saved by a later release of the app.") from error
+        raise ReviewError(message("stored.damaged")) from error
 
 
 def _files(bundle: Bundle, key: str | None, recording: Content | None) -> dict[str, Content]:

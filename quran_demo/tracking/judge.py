@@ -3,6 +3,7 @@
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import reduce
 from itertools import groupby, product
 
 from rapidfuzz.distance import Levenshtein
@@ -18,6 +19,7 @@ from quran_demo.tracking.slips import Slip, slips
 from quran_demo.tracking.thresholds import Thresholds
 from quran_demo.tracking.transcript import Transcript
 from quran_demo.tracking.visits import Visit
+from quran_demo.wording import english
 
 # Steps on each side that make up a difference's surroundings. What only a model would do casts
 # its doubt further.
@@ -114,12 +116,11 @@ class Judge:
         kind = graded[0].kind
         if kind and named and one_slip:
             if self._supported(around, _NOISE_FOR_SOUND, regret):
-                message = "; ".join(dict.fromkeys(slip.message for slip in graded))
+                message = reduce(_both, dict.fromkeys(slip.message for slip in graded))
                 yield Charge(kind, words, match.start, match.stop, message)
         elif self._another_word(match, around) and self._supported(around, _NOISE_FOR_WORD, regret):
-            message = (
-                f"{text.spelling(match.word)} was expected, and {self._reading(match)} was heard"
-            )
+            word, heard = text.spelling(match.word), self._reading(match)
+            message = english("finding.replaced", word=word, heard=heard)
             yield Charge("replaced", words, match.start, match.stop, message)
 
     def _another_word(self, match: Match, around: int) -> bool:
@@ -155,10 +156,8 @@ class Judge:
         ):
             some = list(group)
             if whole:
-                names = some[0].ref if len(some) == 1 else f"{some[0].ref} to {some[-1].ref}"
                 words = range(some[0].words.start, some[-1].words.stop)
-                message = f"{names} {'was' if len(some) == 1 else 'were'} skipped"
-                yield Charge("skipped_ayah", words, gap.start, gap.start, message)
+                yield Charge("skipped_ayah", words, gap.start, gap.start, _skipped(some))
                 continue
             words = range(
                 max(some[0].words.start, gap.words.start), min(some[-1].words.stop, gap.words.stop)
@@ -167,9 +166,8 @@ class Judge:
                 gap.start, gap.start, ["".join(self._lexicon.usual[words.start : words.stop])]
             )
             if self._supported(around, _NOISE_FOR_WORD * len(words), regret):
-                yield Charge(
-                    "omitted", words, gap.start, gap.start, f"{_quoted(words)} was not heard"
-                )
+                message = english("finding.omitted", words=_quoted(words))
+                yield Charge("omitted", words, gap.start, gap.start, message)
 
     def _added(self, visit: Visit, before: list[Step], around: int) -> Iterator[Charge]:
         if visit.formula or not before or not isinstance(last := before[0], Match):
@@ -180,7 +178,7 @@ class Judge:
             return
         if self._supported(around, _NOISE_FOR_WORD, self._regret(visit.start, visit.stop, [""])):
             after = text.spelling(last.word)
-            message = f"{self._reading(visit)} was heard after {after}, and is not in the text"
+            message = english("finding.added", heard=self._reading(visit), word=after)
             yield Charge("added", range(last.word, last.word + 1), visit.start, visit.stop, message)
 
     def _supported(self, around: int, most_noise: int, regret: float | None) -> bool:
@@ -207,7 +205,7 @@ class Judge:
 
     def _reading(self, step: Match | Visit) -> str:
         raw = self._heard.raw(step.start, step.stop)
-        return f"“{script.latin(raw) if self._lexicon.alphabet is PHONEMES else raw}”"
+        return script.latin(raw) if self._lexicon.alphabet is PHONEMES else raw
 
 
 def _beside(amounts: list[int], at: int, reach: int) -> int:
@@ -223,6 +221,16 @@ def _noise(step: Step, found: list[Slip]) -> int:
             or step.words.stop != text.ayah_at(step.words[-1]).words.stop
         )
     return 0 if step.formula else 1 + (step.size > 3)
+
+
+def _both(first: str, second: str) -> str:
+    return english("finding.several", first=first, second=second)
+
+
+def _skipped(ayat: list[text.Ayah]) -> str:
+    if len(ayat) == 1:
+        return english("finding.skipped_ayah", ref=ayat[0].ref)
+    return english("finding.skipped_ayat", first=ayat[0].ref, last=ayat[-1].ref)
 
 
 def _quoted(words: range) -> str:

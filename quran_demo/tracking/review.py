@@ -19,6 +19,7 @@ from quran_demo.tracking.placing import Placement
 from quran_demo.tracking.thresholds import Thresholds
 from quran_demo.tracking.transcript import Transcript
 from quran_demo.tracking.visits import Stretch, Visit
+from quran_demo.wording import english
 
 _SEPARATED = re.compile(f"(?<![{script.LONG_VOWELS}])([{script.LONG_VOWELS}])\\1\\1(?!\\1)")
 _HESITATION = 4.0  # seconds of silence inside an ayah; twice as long between ayat
@@ -45,9 +46,7 @@ class Reviewer:
 
         charges += self._drifts(stretches, placement.visits)
         charges.sort(key=lambda pair: pair[0].start)
-        notes = [
-            self._finding(charge, ", then put right") for charge, repaired in charges if repaired
-        ]
+        notes = [self._finding(charge, repaired) for charge, repaired in charges if repaired]
         words, asides = self._entries(rulings)
         return Report(
             status=placement.status,
@@ -131,7 +130,7 @@ class Reviewer:
             unfinished = left + 1 in self._declared and word not in self._declared
             if unfinished or (led and not announced):
                 back = bool(after) and visiting.is_near(left, after[0].words[0], self._declared)
-                message = f"after {home.ref} the recitation went on with {other.ref}"
+                message = english("finding.drift", home=home.ref, other=other.ref)
                 charge = Charge("drift", range(left, left + 1), away.start, away.stop, message)
                 # Inside an ayah, carrying straight on leaves the other ayah's words standing in it.
                 yield charge, back and after[0].words[0] <= left + ended
@@ -163,13 +162,16 @@ class Reviewer:
             madds,
         )
 
-    def _finding(self, charge: Charge, outcome: str = "") -> Finding:
+    def _finding(self, charge: Charge, repaired: bool = False) -> Finding:
         first, last = (
             text.ayah_at(word).ref if charge.kind == "skipped_ayah" else text.word_ref(word)
             for word in (charge.words[0], charge.words[-1])
         )
         times = self._heard.times(charge.start, charge.stop)
-        return Finding(charge.kind, first, *times, charge.message + outcome, last)
+        message = (
+            english("finding.repaired", finding=charge.message) if repaired else charge.message
+        )
+        return Finding(charge.kind, first, *times, message, last)
 
     def _hesitations(self, matches: list[Match]) -> Iterator[Finding]:
         for match in matches[1:]:
@@ -177,7 +179,8 @@ class Reviewer:
             between_ayat = match.word == text.ayah_at(match.word).words.start
             if pause >= _HESITATION * (1 + between_ayat):
                 ref, times = text.word_ref(match.word), self._heard.times(match.start, match.start)
-                message = f"a pause of {pause:.0f} s before {text.spelling(match.word)}"
+                word = text.spelling(match.word)
+                message = english("finding.hesitation", count=round(pause), word=word)
                 yield Finding("hesitation", ref, *times, message, ref)
 
     def _routes(self, matches: list[Match]) -> Iterator[Finding]:
@@ -185,10 +188,10 @@ class Reviewer:
         short = next(filter(self._short_separated, matches), None)
         for match in matches:
             if match is short or (match.exact and match.form.other_route):
-                what = "the two-count separated madd in" if match is short else "this reading of"
-                message = f"{what} {text.spelling(match.word)} is from another route of Hafs"
+                key = "finding.short_separated" if match is short else "finding.other_route"
+                message = english(key, word=text.spelling(match.word))
                 ref, times = text.word_ref(match.word), self._heard.times(match.start, match.stop)
-                yield Finding("route", ref, *times, f"{message}, not al-Shatibiyyah", ref)
+                yield Finding("route", ref, *times, message, ref)
 
     def _short_separated(self, match: Match) -> bool:
         """Its token says two counts and, if there is audio, so does the clock."""

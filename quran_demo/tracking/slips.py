@@ -13,9 +13,18 @@ from quran_demo.quran import script, text
 from quran_demo.quran.alphabet import PHONEMES
 from quran_demo.tracking import confusions
 from quran_demo.tracking.matching import Match
+from quran_demo.wording import english
 
 _VOWELS = script.SHORT_VOWELS + script.LONG_VOWELS
-_VOWEL_NAMES = {"َ": "fatha (a)", "ُ": "damma (u)", "ِ": "kasra (i)"}
+_VOWEL_NAMES = {  # by Latin reading
+    "": "finding.sukun",
+    "a": "finding.fatha",
+    "u": "finding.damma",
+    "i": "finding.kasra",
+    "ā": "finding.alif",
+    "ū": "finding.waw",
+    "ī": "finding.ya",
+}
 _QALQALA = tuple("قطبجد")
 # No one can say these: a long vowel with no short one before it, three consonants in a row, or
 # two at the start of a word, unless they are the article or a merger with the word before.
@@ -44,7 +53,7 @@ def slips(match: Match, raw: str, lengths: bool) -> list[Slip]:
     found = [_named(match, *block) for block in _blocks(match.form.symbols, match.said)]
     if lengths and _lazim_cut(match.form.text, raw):
         word = text.spelling(match.word)
-        found.append(Slip("madd", f"the six-count madd in {word} was cut to two", usual=True))
+        found.append(Slip("madd", english("finding.lazim_cut", word=word), usual=True))
     return found
 
 
@@ -71,20 +80,22 @@ def _named(match: Match, at: int, expected: str, heard: str) -> Slip:
             return _UNGRADED  # a qalqala, or the way that a breath ends
         return _vowel(word, expected, heard, usual)
     if len(expected + heard) == 1 and (letter := expected + heard) in (before, after):
-        verb = "was not doubled" if expected else "was heard doubled"
+        key = "finding.shadda_lost" if expected else "finding.shadda_added"
         # A stop on this letter and then a word that starts with it would sound the same.
         stopped = {form.symbols for form in match.lawful if form.stops}
         restart = heard and not stopped.isdisjoint((symbols[:at], symbols[: at + 1]))
-        return Slip("vowel", f"{letter} in {word} {verb} (shadda)", usual and not restart)
+        return Slip("vowel", english(key, letter=letter, word=word), usual and not restart)
     letters = {symbol for symbol in expected if symbol not in _VOWELS}
     if len(letters) == 1 and not heard and len(expected) <= 3:
         if at == 0 and match.form.starts:
             return _UNGRADED  # models often miss the first sound after a pause
         faint = (at == 0 and expected[0] in _EASILY_LOST) or (match.form.stops and not after)
-        return Slip("letter", f"{letters.pop()} in {word} was not heard", not faint)
+        message = english("finding.letter_lost", letter=letters.pop(), word=word)
+        return Slip("letter", message, not faint)
     if len(set(expected)) == len(set(heard)) == 1 and letters and heard[0] not in _VOWELS:
         usual = heard[0] in confusions.LEARNERS.get(expected[0], "")
-        return Slip("letter", f"{expected[0]} heard as {heard[0]} in {word}", usual, int(not usual))
+        message = english("finding.changed", expected=expected[0], heard=heard[0], word=word)
+        return Slip("letter", message, usual, int(not usual))
     return Slip(None, noise=max(len(expected), len(heard)))
 
 
@@ -110,12 +121,18 @@ def _vowel(word: str, expected: str, heard: str, usual: bool) -> Slip:
     if len(expected) > 2 or len(heard) > 2:
         return Slip(None, noise=2)
     if not heard and expected in script.LONG_VOWELS:
-        return Slip("madd", f"the long {script.latin(expected)} in {word} was not held", usual=True)
+        message = english("finding.madd_lost", vowel=_vowel_name(expected), word=word)
+        return Slip("madd", message, usual=True)
     if not expected and heard in script.LONG_VOWELS:
-        message = f"a short vowel in {word} was heard as a long {script.latin(heard)}"
+        message = english("finding.madd_added", vowel=_vowel_name(heard), word=word)
         return Slip("vowel", message, usual)
-    names = [_VOWEL_NAMES.get(part, script.latin(part) or "sukun") for part in (expected, heard)]
-    return Slip("vowel", f"{names[0]} heard as {names[1]} in {word}", usual)
+    names = {"expected": _vowel_name(expected), "heard": _vowel_name(heard)}
+    return Slip("vowel", english("finding.changed", word=word, **names), usual)
+
+
+def _vowel_name(vowel: str) -> str:
+    reading = script.latin(vowel)
+    return english(_VOWEL_NAMES[reading]) if reading in _VOWEL_NAMES else reading
 
 
 def _lazim_cut(form: str, raw: str) -> bool:

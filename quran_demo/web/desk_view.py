@@ -26,7 +26,7 @@ class Row:
     @property
     def recited(self) -> str:
         outline = self.review.outline
-        return ", ".join(render.spans(outline.ayat)) or say(f"summary.{outline.status}")
+        return say("comma").join(render.spans(outline.ayat)) or say(f"summary.{outline.status}")
 
     @cached_property
     def passage(self) -> Passage | None:

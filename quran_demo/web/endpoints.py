@@ -1,4 +1,4 @@
-"""What every route shares: its prefix, Gradio's login, and errors written for the visitor."""
+"""What every route shares: its prefix, Gradio's login, the visitor's language, and errors in it."""
 
 import asyncio
 import logging
@@ -18,8 +18,9 @@ from starlette.routing import Route
 
 from quran_demo.errors import QuranDemoError
 from quran_demo.reviews.errors import ForbiddenError, FullError, NotFoundError
+from quran_demo.web import language
 from quran_demo.web.refusal import Refusal
-from quran_demo.web.strings import say
+from quran_demo.web.strings import say, tell
 from quran_demo.web.updates import Update
 
 # Under server-side rendering, only paths below /gradio_api/ reach Python.
@@ -71,7 +72,8 @@ def route(
     """A `public` route is left to check the login itself."""
 
     async def endpoint(request: Request) -> Response:
-        response = await _respond(request, handler, public)
+        with language.speaking(request.headers.get("Accept-Language", "")):
+            response = await _respond(request, handler, public)
         response.headers.update(_PRIVATE)
         return response
 
@@ -122,10 +124,10 @@ async def _respond(request: Request, handler: Handler, public: bool) -> Response
         reply = await handler(request)
         return reply if isinstance(reply, Response) else JSONResponse(reply)
     except Refusal as error:
-        return JSONResponse({"error": str(error)}, error.status)
+        return JSONResponse({"error": tell(error)}, error.status)
     except QuranDemoError as error:
         status = _STATUSES.get(type(error), HTTPStatus.BAD_REQUEST)
-        return JSONResponse({"error": str(error)}, status)
+        return JSONResponse({"error": tell(error)}, status)
     except OSError as error:
         # Not its path, which holds a review's id and so its view link.
         logging.getLogger(__name__).error("Storage failed: %s", error.strerror)

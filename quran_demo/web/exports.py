@@ -13,10 +13,10 @@ from quran_demo.reviews import places
 from quran_demo.reviews.format import Mark
 from quran_demo.reviews.review import Review
 from quran_demo.reviews.store import Store
-from quran_demo.web import render, review_view, static
+from quran_demo.web import findings, render, review_view, static
 from quran_demo.web.desk_view import Row
 from quran_demo.web.review_view import Place
-from quran_demo.web.strings import html, one_line, say
+from quran_demo.web.strings import embed, html, one_line, say
 from quran_demo.web.visits import visits
 
 _MESSAGE_PLACES = 8
@@ -25,6 +25,7 @@ _STYLES = ("standalone.css", "report.css", "review.css")
 _NOT_TEXT = re.compile(r"\s*[=+\-@＝＋－＠]|[\t\r\n]|[\d\s:/.,%-]+$")
 # Where the list separator is a semicolon, Excel starts a new cell after one, quoted or not.
 _INNER_FORMULA = re.compile(r'(?<=;)(?=[\s"]*[=+\-@＝＋－＠])')
+_ISOLATES = re.compile("[\u2068\u2069]")  # invisible, so they would upset sorting and searching
 
 
 def message(review: Review) -> str:
@@ -33,7 +34,7 @@ def message(review: Review) -> str:
     confirmed = [place for place in review_view.listed(review, editor=False) if place.confirmed]
     more = len(confirmed) - _MESSAGE_PLACES
     lines = [
-        " · ".join(filter(None, [one_line(fields.student or ""), row.recited])),
+        " · ".join(filter(None, [embed(one_line(fields.student or "")), row.recited])),
         f"*{row.verdict}*" if row.verdict else "",
         *(f"• {_line(place)}" for place in confirmed[:_MESSAGE_PLACES]),
         say("message.more", count=more) if more > 0 else "",
@@ -62,6 +63,7 @@ def page(store: Store, review: Review) -> str:
     return html(
         "export",
         styles=static.styles(*_STYLES),
+        dark=static.styles("dark.css"),
         font=b64encode(FONT.read_bytes()).decode(),
         summary=Markup(render.summary(report, listed=False)),
         ayat=[Markup(render.ayah(visit, report, tints=tints).reading) for visit in visits(report)],
@@ -76,11 +78,13 @@ def page(store: Store, review: Review) -> str:
 def _line(place: Place) -> str:
     entry = place.entry
     if not isinstance(entry, Mark):
-        return f"{place.ayah} {entry.suggestion.message}"
+        return f"{place.ayah} {findings.plain(entry.suggestion.message)}"
     category = entry.category and say(f"category.{entry.category}")
     spoken = entry.voice and say("message.spoken")
-    kind = ", ".join(filter(None, [say(f"mark.{entry.kind}"), category]))
-    return " – ".join(filter(None, [f"{place.ayah} {kind}: {place.quoted}", entry.note, spoken]))
+    kind = say("comma").join(filter(None, [say(f"mark.{entry.kind}"), category]))
+    return " – ".join(
+        filter(None, [f"{place.ayah} {kind}: {place.quoted}", embed(entry.note), spoken])
+    )
 
 
 def _columns(review: Review) -> list[str | int]:
@@ -94,7 +98,7 @@ def _columns(review: Review) -> list[str | int]:
         row.recited,
         say(f"coverage.{row.coverage}"),
         review.to_check,
-        "; ".join(map(_line, confirmed)),
+        say("semicolon").join(map(_line, confirmed)),
         row.verdict,
         fields.comment or "",
         review_view.assignment_name(review),
@@ -104,4 +108,5 @@ def _columns(review: Review) -> list[str | int]:
 def _cell(value: str | int) -> str | int:
     if isinstance(value, int):
         return value
-    return "'" * bool(_NOT_TEXT.match(value)) + _INNER_FORMULA.sub("'", value)
+    text = _ISOLATES.sub("", value)
+    return "'" * bool(_NOT_TEXT.match(text)) + _INNER_FORMULA.sub("'", text)

@@ -4,6 +4,7 @@ import asyncio
 import weakref
 from concurrent.futures import Executor
 from contextlib import closing
+from functools import partial
 from http import HTTPStatus
 from typing import Any
 
@@ -13,7 +14,7 @@ from quran_demo.recognizers.base import Model
 from quran_demo.reviews.drafts import Drafts
 from quran_demo.reviews.sound import Encoder
 from quran_demo.take import Take
-from quran_demo.web import finishing
+from quran_demo.web import finishing, language
 from quran_demo.web.limits import Limits
 from quran_demo.web.pace import Pace
 from quran_demo.web.refusal import Refusal
@@ -46,7 +47,8 @@ class LiveTake:
             raise Refusal(HTTPStatus.BAD_REQUEST, "malformed")
         # Judging a whole take, or hearing a whole stretch, is slow on an idle server too.
         async with self.pace.turn(timed=self._model.streaming and not last):
-            return await asyncio.wrap_future(workers.submit(self._accept, offset, pcm, last))
+            work = partial(self._accept, offset, pcm, last)
+            return await asyncio.wrap_future(language.submit(workers, work))
 
     def close(self) -> None:
         self._closed, self._take = True, None
@@ -72,7 +74,7 @@ class LiveTake:
         self._sound.write(samples[:room])
         tokens = take.feed(samples[:room])
         if len(samples) > room:
-            status = say("live.too_long", minutes=self._max_seconds // 60)
+            status = say("live.too_long", count=self._max_seconds // 60)
             return self._finish(take) | {"status": status}
         if last:
             return self._finish(take)

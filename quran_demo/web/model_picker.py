@@ -1,18 +1,25 @@
 """The model selector, and the notice that says which model is listening."""
 
+import re
+
 import gradio as gr
+from markupsafe import Markup
 
 from quran_demo.recognizers.catalogue import CATALOGUE
-from quran_demo.web.events import on
+from quran_demo.web.events import on, spoken
 from quran_demo.web.models import AUTO, Models
 from quran_demo.web.strings import html, say
 
+_ADDRESS = re.compile(r"(https://[\w./-]*\w)", re.ASCII)
+
 
 def notice(models: Models, choice: str) -> str:
-    return html("model", choice=choice, selection=models.select(choice))
+    return html("model", choice=choice, selection=models.select(choice), linked=_linked)
 
 
-def selector(models: Models, page: gr.Blocks, timer: gr.Timer, shown: gr.HTML) -> None:
+def selector(
+    models: Models, page: gr.Blocks, language: gr.HTML, timer: gr.Timer, shown: gr.HTML
+) -> None:
     """A dropdown that keeps `shown` current, polling only while a model is loading."""
     dropdown = gr.Dropdown(
         _choices(models), value=models.default, label=say("model.label"), filterable=False
@@ -21,14 +28,16 @@ def selector(models: Models, page: gr.Blocks, timer: gr.Timer, shown: gr.HTML) -
     def refresh(choice: str) -> tuple[str, gr.Timer, gr.Dropdown]:
         # Asked first: a load that ends in between then costs one more tick, not a stale notice.
         pending = models.select(choice).pending
-        return notice(models, choice), gr.Timer(active=pending), gr.Dropdown(_choices(models))
+        listed = gr.Dropdown(_choices(models), label=say("model.label"))
+        return notice(models, choice), gr.Timer(active=pending), listed
 
     def choose(choice: str) -> tuple[str, gr.Timer, gr.Dropdown]:
         models.select(choice, retry=True)
         return refresh(choice)
 
-    on([page.load, timer.tick], refresh, [dropdown], [shown, timer, dropdown])
-    on([dropdown.input], choose, [dropdown], [shown, timer, dropdown])
+    inputs, outputs = [language, dropdown], [shown, timer, dropdown]
+    on([page.load, language.change, timer.tick], spoken(refresh), inputs, outputs)
+    on([dropdown.input], spoken(choose), inputs, outputs)
 
 
 def _choices(models: Models) -> list[tuple[str, str]]:
@@ -36,3 +45,10 @@ def _choices(models: Models) -> list[tuple[str, str]]:
         (say("model.unavailable", name=name) if models.unavailable(name) else name, name)
         for name in CATALOGUE
     ]
+
+
+def _linked(text: str) -> Markup:
+    """Jinja's `urlize` would take the direction marks around an address for a part of it."""
+    link = Markup('<a href="{0}" target="_blank" rel="noopener">{0}</a>')
+    parts = enumerate(_ADDRESS.split(text))
+    return Markup().join(link.format(part) if n % 2 else part for n, part in parts)

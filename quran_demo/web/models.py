@@ -12,7 +12,7 @@ from quran_demo.errors import ModelError
 from quran_demo.recognizers import catalogue
 from quran_demo.recognizers.base import Model
 from quran_demo.web.refusal import Refusal
-from quran_demo.web.strings import say
+from quran_demo.wording import message
 
 AUTO = "auto"  # the preferred model once it is ready, and the built-in one until then
 
@@ -40,7 +40,7 @@ class Loading:
             self.error = str(error)
         except Exception:  # or the page would wait for ever
             logging.getLogger(__name__).exception("%s failed to load", self.entry.name)
-            self.error = say("refusal.failed")
+            self.error = message("refusal.failed")
 
     def _progress(self, done: int, total: int) -> None:
         self.downloaded = (done, total)

@@ -7,9 +7,9 @@ from starlette.responses import HTMLResponse
 from starlette.routing import Route
 
 from quran_demo.web import endpoints, static
-from quran_demo.web.strings import BROWSER_STRINGS, html
+from quran_demo.web.strings import html
 
-_STYLES = ("standalone.css", *static.STYLES, "desk.css")
+_STYLES = ("standalone.css", *static.LIGHT, "desk.css")
 
 
 def route(path: str, name: str) -> Route:
@@ -26,5 +26,5 @@ def route(path: str, name: str) -> Route:
 
 def _page(name: str, up: str, status: HTTPStatus) -> HTMLResponse:
     files = f"{up}static/{static.version()}"
-    context = {"up": up, "files": files, "styles": _STYLES, "strings": BROWSER_STRINGS}
+    context = {"up": up, "files": files, "styles": _STYLES}
     return HTMLResponse(html(f"{name}_page", script=f"{name}-page.js", **context), status)

@@ -1,53 +1,78 @@
 """The optional declared passage. The pickers only write into the text box, which is what counts."""
 
+from functools import partial
+from typing import Any
+
 import gradio as gr
 
 from quran_demo.errors import PassageError
 from quran_demo.quran import passage
 from quran_demo.quran.text import MUSHAF, SURAHS
 from quran_demo.web import render
-from quran_demo.web.events import on
-from quran_demo.web.strings import html, say
+from quran_demo.web.events import on, spoken
+from quran_demo.web.strings import html, say, tell
 
 _JUZ_COUNT = 30
 
 
-def picker(blocks: gr.Blocks, shown: gr.HTML) -> None:
-    """The controls, which keep `shown` current."""
-    typed = gr.Textbox(
-        label=say("passage.label"),
-        info=say("passage.info"),
-        placeholder=say("passage.examples"),
-        max_lines=1,
-        elem_id="passage",
-    )
-    names = [(f"{s.number} {s.latin} · {s.arabic}", s.number) for s in SURAHS.values()]
+def picker(blocks: gr.Blocks, chosen: gr.HTML, shown: gr.HTML) -> None:
+    """The controls, which keep `shown` current. `chosen` holds the visitor's language."""
+    typed = gr.Textbox(**_box(), max_lines=1, elem_id="passage")
     with gr.Row():
-        surah = gr.Dropdown(names, value=None, label=say("passage.surah"), scale=2, min_width=220)
+        surah = gr.Dropdown(**_surahs(), value=None, scale=2, min_width=220)
         first, last = _number_list("first", 0), _number_list("last", 0)
     with gr.Row():
         page, juz = _number_list("page", MUSHAF.page_count), _number_list("juz", _JUZ_COUNT)
     on([surah.input], _whole_surah, [surah], [typed, first, last])
     on([first.input, last.input], _ayat, [surah, first, last], [typed])
-    on([page.input], lambda number: f"page {number}" if number else gr.skip(), [page], [typed])
-    on([juz.input], lambda number: f"juz {number}" if number else gr.skip(), [juz], [typed])
-    on([typed.change], notice, [typed], [shown])
-    on([blocks.load], _preset, [], [typed, shown])
+    on([page.input], spoken(partial(_division, "page")), [chosen, page], [typed])
+    on([juz.input], spoken(partial(_division, "juz")), [chosen, juz], [typed])
+    controls = [typed, surah, first, last, page, juz]
+    on([blocks.load, chosen.change], spoken(_labels), [chosen], controls)
+    on([typed.change, chosen.change], spoken(notice), [chosen, typed], [shown])
+    # Inside a closed accordion, the box tells of no change.
+    preset = on([blocks.load], _preset, [], [typed])
+    preset.then(spoken(notice), [chosen, typed], [shown], **on.keywords)
+
+
+def _box() -> dict[str, Any]:
+    return {
+        "label": say("passage.label"),
+        "info": say("passage.info"),
+        "placeholder": say("passage.examples"),
+    }
+
+
+def _surahs() -> dict[str, Any]:
+    """Both names are listed, so that typing either finds the surah."""
+    names = [
+        (f"{s.number} {' · '.join(dict.fromkeys([tell(s.name), s.latin, s.arabic]))}", s.number)
+        for s in SURAHS.values()
+    ]
+    return {"choices": names, "label": say("passage.surah")}
+
+
+def _labels() -> list[dict[str, Any]]:
+    lists = [{"label": say(f"passage.{key}")} for key in ("first", "last", "page", "juz")]
+    return [gr.update(**changes) for changes in (_box(), _surahs(), *lists)]
 
 
 def _preset(request: gr.Request) -> object:
     """A link can name the passage: `?passage=2:1-5`."""
-    typed = dict(request.query_params).get("passage")
-    return (typed, notice(typed)) if typed else gr.skip()
+    return dict(request.query_params).get("passage") or gr.skip()
 
 
-def notice(typed: str) -> str:
-    if not typed.strip():
+def _division(kind: str, number: int | None) -> object:
+    return say(f"passage.{kind}.typed", number=number) if number else gr.skip()
+
+
+def notice(typed: str | None) -> str:
+    if not typed or not typed.strip():
         return ""
     try:
         declared = passage.parse(typed)
     except PassageError as error:
-        return html("passage", message=str(error), declared=None)
+        return html("passage", message=tell(error), declared=None)
     return html(
         "passage", message=say("passage.set", place=render.span(declared)), declared=declared
     )

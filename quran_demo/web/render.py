@@ -1,16 +1,14 @@
 """A report as HTML. The fragments need `report.css` and the Qur'an font, and no script."""
 
-import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import groupby
-
-from markupsafe import Markup
 
 from quran_demo.quran import script, text
 from quran_demo.quran.passage import Passage
 from quran_demo.report import Aside, Finding, Report, Word
 from quran_demo.tokens import Token
+from quran_demo.web import findings
 from quran_demo.web.strings import html, say
 from quran_demo.web.visits import Visit
 
@@ -18,7 +16,6 @@ _PHRASE_PAUSE = 0.25  # seconds of silence that end a phrase of the transcript
 _PHRASE_TOKENS = 16  # a longer phrase is broken, so that its reading stays beneath it
 _WORD_START = "\u2581"
 _SHOWN_CANDIDATES = 8
-_ARABIC = re.compile("([\u0600-\u08ff]+(?: [\u0600-\u08ff]+)*)")
 
 
 @dataclass(frozen=True)
@@ -95,12 +92,12 @@ def plain(heard: str) -> str:
 
 
 def place(ref: str) -> str:
-    """`Al-Ikhlas 112:1`."""
+    """`Al-Ikhlas 112:1`, with the name in the reader's language."""
     return span(Passage(text.ayah(ref), text.ayah(ref)))
 
 
 def span(passage: Passage) -> str:
-    return say("place", surah=text.SURAHS[passage.first.surah].latin, ref=passage)
+    return say("place", surah=text.SURAHS[passage.first.surah].name, ref=passage)
 
 
 def _context(report: Report) -> dict[str, object]:
@@ -113,14 +110,14 @@ def _context(report: Report) -> dict[str, object]:
         "plain": plain,
         "place": place,
         "clock": clock,
-        "isolated": isolated,
+        "finding": findings.marked,
     }
 
 
-def _printed(visit: Visit, findings: Sequence[Finding]) -> list[_Printed]:
+def _printed(visit: Visit, found: Sequence[Finding]) -> list[_Printed]:
     """The whole ayah, each word with the verdict on the last time it was said."""
     states: dict[int, str] = {text.word_at(word.ref): word.verdict for word in visit.words}
-    for finding in findings:
+    for finding in found:
         if finding.kind == "omitted" and text.ayah(finding.ref) == visit.ayah:
             end = min(text.word_at(finding.last_ref) + 1, visit.ayah.words.stop)
             for word in range(text.word_at(finding.ref), end):
@@ -160,9 +157,3 @@ def spans(refs: Sequence[str]) -> list[str]:
 
 def clock(seconds: float) -> str:
     return "{}:{:02}".format(*divmod(int(seconds), 60))
-
-
-def isolated(message: str) -> Markup:
-    """Each Arabic run on its own, or the punctuation and numbers near it would change sides."""
-    parts = enumerate(_ARABIC.split(message))
-    return Markup().join(Markup("<bdi>%s</bdi>") % part if n % 2 else part for n, part in parts)

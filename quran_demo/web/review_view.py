@@ -10,7 +10,7 @@ from quran_demo.quran.passage import Passage
 from quran_demo.reviews import places
 from quran_demo.reviews.format import Decision, Mark
 from quran_demo.reviews.review import Review, identity
-from quran_demo.web import render
+from quran_demo.web import findings, language, render
 from quran_demo.web.strings import html
 from quran_demo.web.updates import Update
 
@@ -70,6 +70,7 @@ def state(review: Review, editor: bool) -> Update:
     shared = SHARED_SOUND if review.audio and review.fields.voice_shared else None
     return {
         "editor": editor,
+        "language": language.current(),
         "report": hashlib.sha256(review.outline.model_dump_json().encode()).hexdigest(),
         "passage": review.outline.passage or "",
         "sound": review.audio if editor else shared,
@@ -89,7 +90,7 @@ def context(review: Review) -> dict[str, Any]:
         "assigned_name": assignment_name(review),
         "place": render.place,
         "clock": render.clock,
-        "isolated": render.isolated,
+        "finding": findings.marked,
     }
 
 

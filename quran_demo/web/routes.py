@@ -13,6 +13,7 @@ from starlette.concurrency import run_in_threadpool
 from starlette.requests import Request
 from starlette.routing import Route
 
+from quran_demo.errors import AudioError
 from quran_demo.quran import passage
 from quran_demo.recognizers.base import Model
 from quran_demo.reviews.library import Library
@@ -26,6 +27,7 @@ from quran_demo.web.registry import Registry
 from quran_demo.web.strings import say
 from quran_demo.web.updates import Update
 from quran_demo.web.upload import Upload
+from quran_demo.wording import message
 
 _LONGEST_NAME = 200
 _DRAFT_SWEEP_SECONDS = 60
@@ -95,7 +97,7 @@ class Api:
     async def _open_upload(self, request: Request) -> Update:
         name = request.query_params.get("name", "")[:_LONGEST_NAME] or say("upload.unnamed")
         if _number(request, "size") > (limit := self._limits.upload_bytes):
-            raise Refusal(HTTPStatus.BAD_REQUEST, "too_large", name=name, limit=limit // 10**6)
+            raise AudioError(message("audio.too_large", name=name, limit=limit // 10**6))
         model, declared = self._choices(request)
         make = partial(Upload, name, model, declared, self._drafts)
         if not (key := self._uploads.add(_client(request), make)):

@@ -1,7 +1,8 @@
-"""The pages' scripts and styles, plotly and the Qur'an font: compressed once, and cached."""
+"""Scripts, styles, strings, plotly and the Qur'an font: compressed once, and cached."""
 
 import gzip
 import hashlib
+import json
 from functools import cache
 from importlib.resources import files
 from pathlib import Path
@@ -13,14 +14,17 @@ from starlette.responses import Response
 
 from quran_demo.assets import ASSETS
 from quran_demo.quran.text import FONT
+from quran_demo.wording import DIRECTIONS, STRINGS
 
-STYLES = ("page.css", "report.css", "review.css")  # of every page, in the order they apply
+LIGHT = ("page.css", "report.css", "review.css")  # of every page, in the order they apply
+STYLES = (*LIGHT, "dark.css")
 _FILES = {
     **{path.name: path for path in sorted((ASSETS / "css").glob("*.css"))},
     **{path.name: path for path in sorted((ASSETS / "js").glob("*.js"))},
     "plotly.js": Path(str(files("plotly") / "package_data" / "plotly.min.js")),
     "quran.ttf": FONT,
 }
+_DICTIONARIES = "dictionaries.js"  # assets/strings, as a module
 _TYPES = {".css": "text/css", ".js": "text/javascript", ".ttf": "font/ttf"}
 _compressing = Lock()  # or a class that arrives together would each compress plotly
 
@@ -28,7 +32,7 @@ _compressing = Lock()  # or a class that arrives together would each compress pl
 @cache
 def version() -> str:
     """Part of each file's address, so that a cached copy is never stale."""
-    return hashlib.sha256(b"".join(path.read_bytes() for path in _FILES.values())).hexdigest()[:12]
+    return hashlib.sha256(b"".join(map(_content, [*_FILES, _DICTIONARIES]))).hexdigest()[:12]
 
 
 def styles(*names: str) -> Markup:
@@ -37,18 +41,27 @@ def styles(*names: str) -> Markup:
 
 
 def respond(request: Request) -> Response:
-    path = _FILES.get(request.path_params["name"])
-    if path is None:
+    name = request.path_params["name"]
+    if name not in (*_FILES, _DICTIONARIES):
         return Response(status_code=404)
+    kind = _TYPES[Path(name).suffix]
     headers = {"Cache-Control": "private, max-age=31536000, immutable", "Vary": "Accept-Encoding"}
     if "gzip" not in request.headers.get("Accept-Encoding", ""):
-        return Response(path.read_bytes(), headers=headers, media_type=_TYPES[path.suffix])
+        return Response(_content(name), headers=headers, media_type=kind)
     headers["Content-Encoding"] = "gzip"
     with _compressing:
-        content = _compressed(path)
-    return Response(content, headers=headers, media_type=_TYPES[path.suffix])
+        content = _compressed(name)
+    return Response(content, headers=headers, media_type=kind)
 
 
 @cache
-def _compressed(path: Path) -> bytes:
-    return gzip.compress(path.read_bytes(), compresslevel=6)
+def _compressed(name: str) -> bytes:
+    return gzip.compress(_content(name), compresslevel=6)
+
+
+def _content(name: str) -> bytes:
+    if name != _DICTIONARIES:
+        return _FILES[name].read_bytes()
+    module = (ASSETS / "templates" / name).read_text(encoding="utf-8")
+    given = {"strings": STRINGS, "directions": DIRECTIONS}
+    return module.replace("GIVEN", json.dumps(given, ensure_ascii=False)).encode()

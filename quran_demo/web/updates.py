@@ -10,7 +10,7 @@ from typing import Any
 from quran_demo.quran import script
 from quran_demo.report import Report
 from quran_demo.tokens import Token
-from quran_demo.web import render
+from quran_demo.web import language, render
 from quran_demo.web.strings import say
 from quran_demo.web.visits import visits
 
@@ -85,6 +85,7 @@ def finished(report: Report, listed: bool = True) -> Update:
             for word in visit.words
         ],
         "finished": True,
+        "language": language.current(),
         "status": say("live.finished"),
         "summary": render.summary(report, listed),
         "candidates": "",

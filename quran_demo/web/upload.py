@@ -17,9 +17,10 @@ from quran_demo.recognizers.base import Model
 from quran_demo.reviews.drafts import Drafts
 from quran_demo.reviews.sound import Encoder
 from quran_demo.take import Take, hear_file
-from quran_demo.web import finishing
+from quran_demo.web import finishing, language
 from quran_demo.web.refusal import Refusal
 from quran_demo.web.updates import Update
+from quran_demo.wording import STRINGS, Message, translated
 
 
 class Upload:
@@ -44,7 +45,7 @@ class Upload:
             self._file.flush()
         except ValueError as error:  # it was closed meanwhile
             raise Refusal(HTTPStatus.NOT_FOUND, "gone") from error
-        self._result = workers.submit(self._analyze)
+        self._result = language.submit(workers, self._analyze)
 
     def poll(self) -> Update:
         """The result, or how far the analysis has come. Its error, if any, is raised here."""
@@ -69,7 +70,10 @@ class Upload:
                 sound.write(samples)
         except AudioError as error:
             # The visitor's name for the file is only ever text, never part of a path.
-            raise AudioError(str(error).replace(path.name, self._name)) from error
+            texts = {
+                code: translated(code, error).replace(path.name, self._name) for code in STRINGS
+            }
+            raise AudioError(Message.of(texts)) from error
         finally:
             self.close()
         return take

@@ -108,14 +108,16 @@ def visit(launch, tmp_path):
     pages, errors = [], []
     with sync_playwright() as playwright:
 
-        def open_page(url, samples=None, microphone="allow", width=1280, flags=(), before=None):
+        def open_page(
+            url, samples=None, microphone="allow", width=1280, flags=(), before=None, locale="en-US"
+        ):
             args = ["--use-fake-device-for-media-stream", *flags]
             args.append("--use-fake-ui-for-media-stream" + ("=deny" * (microphone == "deny")))
             if samples is not None:
                 sound = write_wav(tmp_path / f"microphone-{len(pages)}.wav", samples)
                 args.append(f"--use-file-for-fake-audio-capture={sound}%noloop")
             browser = playwright.chromium.launch(executable_path=chromium, args=args)
-            page = browser.new_page(viewport={"width": width, "height": 720})
+            page = browser.new_page(viewport={"width": width, "height": 720}, locale=locale)
             pages.append(page)
             page.set_default_timeout(PATIENCE * 1000)
             page.on("pageerror", lambda error: errors.append(error))
@@ -123,7 +125,7 @@ def visit(launch, tmp_path):
                 before(page)
             page.goto(url)
             if PREFIX not in url:
-                expect(page.get_by_role("button", name="Start reciting")).to_be_enabled()
+                expect(page.locator(".bar .record")).to_be_enabled()
                 expect(page.locator("#model-notice .notice")).to_be_visible()
             return page
 

@@ -6,7 +6,6 @@ from statistics import median
 
 import pytest
 
-from quran_demo.assets import ASSETS
 from quran_demo.quran import lexicon, passage, script, text
 from quran_demo.quran.alphabet import PHONEMES
 from quran_demo.report import Aside, Finding, Madd, PieceScore, Report, Sound, Word
@@ -15,7 +14,6 @@ from quran_demo.tokens import Token
 from quran_demo.tracking import thresholds
 from quran_demo.tracking.tracker import Tracker
 from quran_demo.web import render, updates
-from quran_demo.web.strings import STRINGS
 from quran_demo.web.visits import visits
 
 
@@ -207,10 +205,3 @@ def test_a_long_take_keeps_every_ayah_on_the_page_and_its_updates_do_not_grow():
             shown[update["reading"]["keep"] :] = update["reading"]["html"]
     assert re.findall('data-ayah="(.+?)"', "".join(shown)) == [ayah.ref for ayah in ayat]
     assert median(sizes[-30:]) < 2 * median(sizes[:30])
-
-
-def test_every_string_that_a_script_asks_for_exists():
-    scripts = "".join(path.read_text("utf-8") for path in (ASSETS / "js").glob("*.js"))
-    keys = {f"browser.{key}" for key in re.findall(r'say\("(\w+)"', scripts)}
-    assert len(keys) > 10
-    assert keys <= STRINGS.keys()

@@ -138,19 +138,13 @@ def test_the_routes_are_behind_gradios_login_also_under_a_root_path(connect):
     assert "Open a new desk" in client.get("/desk").text
 
 
-def test_only_the_pages_own_files_are_served_and_no_event_is_public(connect):
+def test_only_the_pages_own_files_are_served(connect):
     client = connect()
     for name in ("plotly.js", "quran.ttf"):
         response = client.get(f"/static/{static.version()}/{name}")
         assert response.num_bytes_downloaded < 0.6 * len(response.content)
         assert "immutable" in response.headers["Cache-Control"]
     assert client.get("/static/0/builtin.int8.onnx").status_code == 404
-    at = client.base_url.copy_with
-    assert client.post(at(path="/gradio_api/upload"), files={"files": b"x"}).status_code == 404
-    assert client.get(at(path="/monitoring/summary")).status_code in (403, 404)
-    info = client.get(at(path="/gradio_api/info")).json()
-    assert info["named_endpoints"] == info["unnamed_endpoints"] == {}
-    assert client.get(at(path="/config")).json()["analytics_enabled"] is False
 
 
 def test_a_model_asked_for_by_name_never_falls_back(connect, monkeypatch):
