@@ -3,6 +3,7 @@ import { Problem, say } from "./strings.js";
 
 export const RATE = 16_000;
 export const BLOCK = 1280; // 0.08 s
+const START_MS = 10_000; // for the sound system to wake, as a Bluetooth headset must
 
 // Voice processing takes a held vowel for noise.
 const RAW = { echoCancellation: false, noiseSuppression: false, autoGainControl: false };
@@ -27,6 +28,7 @@ export class Microphone {
       await this.#context.audioWorklet.addModule(new URL("worklet.js", import.meta.url));
       this.#stream = await navigator.mediaDevices.getUserMedia({ audio: RAW });
       this.#connect(onBlock);
+      await this.#running();
     } catch (error) {
       throw new Problem(say(CAUSES[error.name] ?? "microphone_failed", { cause: error.name }));
     }
@@ -46,6 +48,15 @@ export class Microphone {
     this.#context?.close();
     if (this.#node) this.#node.port.onmessage = null;
     this.#context = this.#stream = this.#wakeLock = undefined;
+  }
+
+  /** With no output device Firefox leaves the context suspended, deaf and without an error. */
+  #running() {
+    return new Promise((resolve, reject) => {
+      const limit = AbortSignal.timeout(START_MS);
+      limit.addEventListener("abort", () => reject(limit.reason));
+      this.#context.resume().then(resolve, reject);
+    });
   }
 
   #connect(onBlock) {
