@@ -2,13 +2,18 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import groupby
+from typing import NamedTuple
+
+from markupsafe import Markup
 
 from quran_demo.quran import script, text
 from quran_demo.quran.passage import Passage
-from quran_demo.report import Aside, Finding, Report, Word
+from quran_demo.quran.text import Ayah
+from quran_demo.report import Aside, Finding, Madd, Report, Sound, Word
 from quran_demo.tokens import Token
-from quran_demo.web import findings
+from quran_demo.web import findings, language
 from quran_demo.web.strings import html, say
 from quran_demo.web.visits import Visit
 
@@ -16,6 +21,7 @@ _PHRASE_PAUSE = 0.25  # seconds of silence that end a phrase of the transcript
 _PHRASE_TOKENS = 16  # a longer phrase is broken, so that its reading stays beneath it
 _WORD_START = "\u2581"
 _SHOWN_CANDIDATES = 8
+_REMEMBERED = 4096  # words; a live take shows the same few again with each chunk
 
 
 @dataclass(frozen=True)
@@ -26,11 +32,13 @@ class AyahHtml:
     diff: str
 
 
-@dataclass(frozen=True)
-class _Printed:
+class _Cell(NamedTuple):
+    """All that the diff shows of a word. Its times, which move between reports, are left out."""
+
     ref: str
-    text: str
-    state: str  # a verdict, or `unheard`
+    verdict: str
+    sounds: tuple[Sound, ...]
+    madds: tuple[Madd, ...]
 
 
 def ayah(
@@ -40,11 +48,35 @@ def ayah(
     tints: Mapping[str, str] | None = None,
 ) -> AyahHtml:
     """`tints` says, by reference, what a teacher made of a word."""
-    context = _context(report) | {"ayah": visit.ayah, "current": current}
+    # Only a live take asks for the same cells again, and an imported word can be of any size.
+    draw = _remembered_cell if current else _cell
+    style = (is_phonetic(report), _is_tentative(report), language.current())
+
+    def cell(word: Word) -> Markup:
+        content = _Cell(word.ref, word.verdict, tuple(word.sounds), tuple(word.madds))
+        return draw(content, word is current, *style)
+
     return AyahHtml(
-        html("reading", words=_printed(visit, report.findings), tints=tints or {}, **context),
-        html("diff", cells=list(_cells(visit)), **context),
+        reading(visit.ayah, _states(visit, report.findings), report, current, tints),
+        html("diff", ayah=visit.ayah, cells=_cells(visit), cell=cell, **_context(report)),
     )
+
+
+def reading(
+    ayah: Ayah,
+    states: Mapping[int, str],
+    report: Report,
+    current: Word | None,
+    tints: Mapping[str, str] | None = None,
+) -> str:
+    """`states` holds, by position, each word's verdict. A word without one was not heard."""
+    at, code = text.word_at(current.ref) if current else None, language.current()
+    marks = [tints.get(text.word_ref(word)) if tints else None for word in ayah.words]
+    words = " ".join(
+        _word(word, states.get(word, "unheard"), word == at, tint, code)
+        for word, tint in zip(ayah.words, marks, strict=True)
+    )
+    return html("reading", ayah=ayah, words=Markup(words), **_context(report))
 
 
 def summary(report: Report, listed: bool = True) -> str:
@@ -103,10 +135,8 @@ def span(passage: Passage) -> str:
 def _context(report: Report) -> dict[str, object]:
     return {
         "report": report,
-        "phonetic": is_phonetic(report),
-        "tentative": report.model == "builtin",
+        "tentative": _is_tentative(report),
         "text": text,
-        "latin": script.latin,
         "plain": plain,
         "place": place,
         "clock": clock,
@@ -114,18 +144,34 @@ def _context(report: Report) -> dict[str, object]:
     }
 
 
-def _printed(visit: Visit, found: Sequence[Finding]) -> list[_Printed]:
-    """The whole ayah, each word with the verdict on the last time it was said."""
+def _is_tentative(report: Report) -> bool:
+    return report.model == "builtin"
+
+
+def _states(visit: Visit, found: Sequence[Finding]) -> dict[int, str]:
+    """The verdict on the last time that each word was said."""
     states: dict[int, str] = {text.word_at(word.ref): word.verdict for word in visit.words}
     for finding in found:
         if finding.kind == "omitted" and text.ayah(finding.ref) == visit.ayah:
             end = min(text.word_at(finding.last_ref) + 1, visit.ayah.words.stop)
             for word in range(text.word_at(finding.ref), end):
                 states.setdefault(word, "flagged")
-    return [
-        _Printed(text.word_ref(word), text.display(word), states.get(word, "unheard"))
-        for word in visit.ayah.words
-    ]
+    return states
+
+
+@lru_cache(_REMEMBERED)
+def _word(word: int, state: str, current: bool, tint: str | None, _language: str) -> str:
+    ref, printed = text.word_ref(word), text.display(word)
+    return html("word", ref=ref, printed=printed, state=state, current=current, tint=tint)
+
+
+def _cell(word: _Cell, current: bool, phonetic: bool, tentative: bool, _language: str) -> Markup:
+    facts = {"word": word, "current": current, "phonetic": phonetic, "tentative": tentative}
+    spelling = text.spelling(text.word_at(word.ref))
+    return Markup(html("cell", spelling=spelling, plain=plain, latin=script.latin, **facts))
+
+
+_remembered_cell = lru_cache(_REMEMBERED)(_cell)
 
 
 def _cells(visit: Visit) -> Iterator[tuple[str, Word | Aside | int]]:

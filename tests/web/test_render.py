@@ -14,6 +14,8 @@ from quran_demo.tokens import Token
 from quran_demo.tracking import thresholds
 from quran_demo.tracking.tracker import Tracker
 from quran_demo.web import render, updates
+from quran_demo.web.language import speaking
+from quran_demo.web.strings import say
 from quran_demo.web.visits import visits
 
 
@@ -116,6 +118,25 @@ def test_the_diff_shows_each_kind_of_difference_with_rules_and_madds():
         "madd separated: 3.3 counts (2–5)",
         "madd natural: 2.0 counts (2)",
     ]
+
+
+def test_a_remembered_word_is_drawn_again_when_anything_that_it_shows_differs():
+    said = word("112:1:1", 0, "unsure", [Sound("changed", "قُ", "كُ")])
+    variants = [
+        placed(said),
+        placed(said, model="builtin"),
+        placed(said, alphabet="text"),
+        placed(replace(said, verdict="flagged")),
+        placed(replace(said, sounds=[Sound("changed", "قُ", "خُ")])),
+        placed(replace(said, madds=[Madd("natural", 2.0, 2, 2)])),
+    ]
+    for code in ("en", "ar", "en"):
+        with speaking(code):
+            for report in variants:
+                live, fresh = first_ayah(report, report.words[0]), first_ayah(report)
+                assert live.diff.replace(' aria-current="true"', "") == fresh.diff != live.diff
+                titles = [each["title"] for each in Elements(live.reading).having("title")]
+                assert titles == [say("verdict.flagged")] * (report.words[0].verdict == "flagged")
 
 
 def test_an_omitted_word_is_marked_in_the_ayah_and_has_a_place_in_the_diff():
