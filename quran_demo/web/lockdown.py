@@ -1,5 +1,6 @@
 """What Gradio offers every visitor by default, and this app must not."""
 
+import os
 from typing import Any
 
 import gradio as gr
@@ -7,7 +8,9 @@ from gradio_client.utils import is_file_obj, traverse
 from starlette.responses import Response
 from starlette.routing import Route
 
-# These serve or write files, relay addresses, or change a call that is under way.
+from quran_demo.assets import ASSETS
+
+# These serve or write files, relay addresses, or show or change other people's calls.
 _UNUSED = (
     "file=",
     "file/",
@@ -19,6 +22,7 @@ _UNUSED = (
     "component_server",
     "custom_component/",
     "dev/",
+    "profiling/",
     "vibe-",
     "undo-vibe-",
 )
@@ -34,6 +38,13 @@ OPTIONS = {
 
 def closed_routes() -> list[Route]:
     return [Route(f"/gradio_api/{path}{{rest:path}}", Response(None, 404)) for path in _UNUSED]
+
+
+def confine_node() -> None:
+    """Let the server-side renderer, which inherits this environment, fetch only from this app."""
+    option = f"--import={(ASSETS / 'js/confine-node.js').absolute().as_uri()}"
+    if option not in (others := os.environ.get("NODE_OPTIONS", "")):
+        os.environ["NODE_OPTIONS"] = f"{others} {option}"
 
 
 def ignore_files(page: gr.Blocks) -> None:

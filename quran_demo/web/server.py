@@ -38,6 +38,7 @@ def prepare(limits: Limits) -> tuple[gr.Blocks, dict[str, Any]]:
     page = layout.build(models)
     api.publish(page)
     lockdown.ignore_files(page)
+    lockdown.confine_node()
     _rest_queue(page)
     return page, {
         "app_kwargs": {

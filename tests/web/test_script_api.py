@@ -9,7 +9,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from itertools import product
 from pathlib import Path
 from threading import Event, Thread, current_thread
-from urllib.parse import quote
+from urllib.parse import quote, urlsplit
 
 import httpx
 import pytest
@@ -23,6 +23,7 @@ from quran_demo.recognizers.scheduler import Priority
 from quran_demo.web import server
 from quran_demo.web.endpoints import PREFIX
 from quran_demo.web.limits import Limits
+from tests.conftest import require
 from tests.synthetic import AYAH, CLIP
 from tests.web.conftest import PATIENCE, until
 
@@ -199,9 +200,13 @@ def test_an_unused_upload_is_deleted_and_a_slow_analysis_is_not(launch, script, 
     assert heard == {("upload", Priority.UPLOAD)}
 
 
-@pytest.fixture
-def page(data, monkeypatch):
+@pytest.fixture(params=["plain", "server-side rendering"])
+def page(data, monkeypatch, request):
     """The app on a host whose variables ask for all that Gradio has."""
+    rendering = request.param != "plain"
+    require(not rendering or shutil.which("node"), "needs Node.js on PATH")
+    monkeypatch.setenv("GRADIO_SSR_MODE", str(rendering))
+    monkeypatch.setattr("gradio.profiling.PROFILING_ENABLED", True)  # read once, at import
     for name in "MCP_SERVER", "RUN_HISTORY", "ANALYTICS_ENABLED":
         monkeypatch.setenv(f"GRADIO_{name}", "True")
     monkeypatch.setenv("GRADIO_ALLOWED_PATHS", f"{data},{builtin.GRAPH.parent}")
@@ -210,6 +215,10 @@ def page(data, monkeypatch):
     page.launch(server_name="127.0.0.1", prevent_thread_lock=True, quiet=True, **options)
     yield page
     page.close(verbose=False)
+    assert bool(page.node_process) == rendering
+    if rendering:  # `close` leaves it running
+        page.node_process.kill()
+        page.node_process.wait()
 
 
 def test_one_endpoint_is_listed_and_nothing_is_recorded(page, script):
@@ -226,8 +235,16 @@ def test_one_endpoint_is_listed_and_nothing_is_recorded(page, script):
     assert page.app.static_worker_pool is None and not page.mcp_server
     for path in "monitoring", "monitoring/summary", f"monitoring/{page.app.analytics_key}":
         assert get(path).status_code in (403, 404), path
-    for path in "runs", "run-history/records", "mcp/schema", "dev/reload":
+    for path in "runs", "run-history/records", "mcp/schema", "dev/reload", "profiling/traces":
         assert get(f"gradio_api/{path}").status_code == 404, path
+
+
+def test_a_host_that_a_visitor_names_is_not_fetched(page, outside):
+    host = urlsplit(outside).netloc
+    for header in "Host", "X-Forwarded-Host":
+        reply = send("GET", page.local_url, headers={header: host})
+        assert "masthead" in reply.text
+        assert ("_app/immutable" in reply.text) == page.ssr_mode
 
 
 def test_no_route_serves_a_private_file_or_relays_an_address(page, data, outside, kept):
@@ -240,8 +257,9 @@ def test_no_route_serves_a_private_file_or_relays_an_address(page, data, outside
     with builtin.GRAPH.open("rb") as graph:
         weights = graph.read(64)
     table = {*page.app.openapi()["paths"], *(getattr(r, "path", "") for r in page.app.routes)}
-    # The heartbeat is an endless stream of one word.
-    paths = [path for path in table if "{" in path and "heartbeat" not in path]
+    # The heartbeat is an endless stream of one word, and Node.js holds open a call that broke off.
+    endless = "heartbeat|/call/" if page.ssr_mode else "heartbeat"
+    paths = [path for path in table if "{" in path and not re.search(endless, path)]
     assert {"/gradio_api/proxy={url_path}", "/static/{path}"} <= set(paths)
     with httpx.Client(base_url=address, timeout=PATIENCE, trust_env=False) as client:
         for path, target in product(paths, targets):
