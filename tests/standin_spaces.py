@@ -11,7 +11,8 @@ from threading import Thread
 from urllib.parse import unquote, urlsplit
 
 import pytest
-from huggingface_hub import constants, get_session
+from huggingface_hub import constants, set_client_factory
+from huggingface_hub.utils._http import default_client_factory
 
 TOKEN = "hf_standin_write"
 NAME = "amina/recite"
@@ -36,18 +37,26 @@ class Refused(Exception):
 
 
 class Hub(ThreadingHTTPServer):
-    def __init__(self):
+    def __init__(self, home):
         super().__init__(("127.0.0.1", 0), _Route)
         self.url = f"http://127.0.0.1:{self.server_port}"
+        self.home = home
         self.spaces, self.large = {}, {}
+        self.strays = []  # what a process asked of any other host
         self.buckets = {}  # whether each is private
         self.refusals = {}  # status and message, by the name of a route below
         self.changes = []  # the routes that were called other than to read
 
+    def proxies(self):
+        """With these, a process's requests for any other host end here, as `strays`."""
+        names = {f"{scheme}_proxy": self.url for scheme in ("http", "https", "all")}
+        return names | {"no_proxy": "127.0.0.1"}
+
     def environment(self):
         """For a process that must know no other hub."""
         quiet = {f"HF_HUB_DISABLE_{name}": "1" for name in ("TELEMETRY", "UPDATE_CHECK", "XET")}
-        return os.environ | quiet | {"HF_ENDPOINT": self.url, "HF_TOKEN": TOKEN}
+        account = {"HF_ENDPOINT": self.url, "HF_TOKEN": TOKEN, "HF_HOME": str(self.home)}
+        return os.environ | quiet | account | self.proxies()
 
     def space(self, name):
         if name not in self.spaces:
@@ -170,11 +179,14 @@ class _Route(BaseHTTPRequestHandler):
         self.end_headers()
         self.wfile.write(b"" if self.command == "HEAD" else content)
 
-    do_HEAD = do_POST = do_PUT = do_GET
+    do_CONNECT = do_HEAD = do_POST = do_PUT = do_GET
 
     def _answer(self):
         hub, asked = self.server, f"{self.command} {unquote(urlsplit(self.path).path)}"
         body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
+        if not self.path.startswith("/"):
+            hub.strays.append(self.path)
+            raise Refused(403, "The stand-in is no proxy")
         for pattern, name in _ROUTES.items():
             if not (match := re.fullmatch(pattern, asked)):
                 continue
@@ -190,16 +202,20 @@ class _Route(BaseHTTPRequestHandler):
 
 
 @pytest.fixture
-def spaces(no_access, monkeypatch):
+def spaces(no_access, monkeypatch, tmp_path):
     """An empty stand-in, and a token that it accepts. No request can go anywhere else."""
 
     def confine(request):
         if not str(request.url).startswith(f"{hub.url}/"):
             pytest.fail(f"{request.url} is not the stand-in")
 
-    with Hub() as hub:
-        hooks = get_session().event_hooks
-        monkeypatch.setitem(hooks, "request", [confine, *hooks["request"]])
+    def confined_client():  # the library makes a new one after a failed connection
+        client = default_client_factory()
+        client.event_hooks["request"].insert(0, confine)
+        return client
+
+    with Hub(tmp_path / "hf-home") as hub:
+        set_client_factory(confined_client)
         template = hub.url + "/{repo_id}/resolve/{revision}/{filename}"
         monkeypatch.setattr(constants, "ENDPOINT", hub.url)
         monkeypatch.setattr(constants, "HUGGINGFACE_CO_URL_TEMPLATE", template)
@@ -209,3 +225,5 @@ def spaces(no_access, monkeypatch):
         Thread(target=hub.serve_forever, args=(0.01,), daemon=True).start()
         yield hub
         hub.shutdown()
+        set_client_factory(default_client_factory)
+    assert not hub.strays

@@ -31,11 +31,11 @@ def install(folder, venv):
 
 
 @contextmanager
-def started(python, folder, rendering):
+def started(python, folder, rendering, proxies):
     with socket.create_server(("127.0.0.1", 0)) as probe:
         port = probe.getsockname()[1]
     address = f"http://127.0.0.1:{port}"
-    environment = {
+    environment = proxies | {
         "PATH": os.environ["PATH"],
         "HOME": str(folder.parent),
         "HF_HUB_OFFLINE": "1",
@@ -70,7 +70,7 @@ def test_the_deployed_files_run_with_and_without_server_side_rendering(spaces, t
     python = install(folder, tmp_path / "venv")
     for rendering in False, True:
         with (
-            started(python, folder, rendering) as address,
+            started(python, folder, rendering, spaces.proxies()) as address,
             httpx.Client(base_url=address, timeout=PATIENCE, trust_env=False) as visitor,
             closing(Client(address, verbose=False, analytics_enabled=False)) as script,
         ):
