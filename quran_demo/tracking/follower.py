@@ -181,9 +181,12 @@ def best_places(
     prices: Prices, symbols: str, own: range, declared: range, margin: float
 ) -> list[range]:
     """Every stretch of the text that these symbols fit about as well as `own`, best first."""
+    # Noise can hide from the index a place whose text is the very same.
+    written = "".join(prices.lexicon.usual[own.start : own.stop])
     ends = [
         end
-        for end in prices.index.propose(symbols, MOST_PLACES, declared)
+        for query in dict.fromkeys((symbols, written))
+        for end in prices.index.propose(query, MOST_PLACES, declared)
         if abs(end - own[-1]) > 3
     ]
     if not ends:

@@ -7,7 +7,7 @@ from quran_demo.evaluation import measures
 from quran_demo.quran import script, text
 from quran_demo.quran.alphabet import PHONEMES
 from quran_demo.tokens import Token
-from quran_demo.tracking.thresholds import ZIPFORMER
+from quran_demo.tracking.thresholds import BUILTIN, ZIPFORMER
 from quran_demo.tracking.tracker import Tracker
 from tests.tracking.reciting import ayat, hear, kinds, say
 
@@ -57,6 +57,13 @@ def test_a_restart_moves_the_cursor_back():
     numbers = [int(word.ref.split(":")[2]) for word in report.words]
     assert numbers == [*range(1, 9), *range(5, len(text.ayah("29:58").words) + 1)]
     assert not report.findings
+
+
+def test_a_garbled_opening_that_many_ayat_share_is_not_placed_at_one():
+    tracker = Tracker(PHONEMES, BUILTIN)
+    tracker.push([Token(unit) for unit in script.split("يَااءَءِييُحَااءَنهَااسُ")])
+    report = tracker.finish()
+    assert report.status == "ambiguous" and {"2:21", "2:168", "49:13"} <= set(report.candidates)
 
 
 @pytest.mark.parametrize(
