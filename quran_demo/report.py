@@ -63,7 +63,7 @@ class Aside:
 class Finding:
     """A suggested mistake or, among the notes, something worth telling that is no mistake."""
 
-    kind: Mistake | Literal["hesitation", "route"]
+    kind: Mistake | Literal["hesitation", "route", "prompt"]
     ref: str
     start: float | None
     end: float | None

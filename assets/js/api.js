@@ -28,6 +28,7 @@ export class Remote {
   }
 
   post = (query, body) => this.#persist("POST", this.#path, query, body);
+  hint = () => ask("POST", `${this.#path}/hint`);
   get = () => this.#persist("GET", this.#path);
 
   /** Sends a file. Unlike fetch, XMLHttpRequest tells how much has gone. */

@@ -9,6 +9,7 @@ const LABELS = {
   recording: "stop",
   finishing: "wait",
   uploading: "cancel",
+  replaying: "skip",
 };
 const FLOOR_DB = -60;
 const QUIET_DB = -40;
@@ -18,27 +19,30 @@ const CLIPPED_SECONDS = 2; // how long the warning stays
 export class Bar {
   #status = "";
   #waiting = null;
-  #hint = null;
+  #warning = null;
   #state = "idle";
+  #told = false;
   #heard;
 
   constructor(element) {
     this.root = element.querySelector(".bar");
     this.button = element.querySelector(".record");
     this.picker = element.querySelector("input[type=file]");
-    onSwitch(() => this.tell(this.#status));
+    onSwitch(() => this.#show(this.#status));
   }
 
-  enter(state, status) {
+  /** A `patient` bar takes silence for thinking, once it has heard a voice. */
+  enter(state, status, { patient = false } = {}) {
     this.#state = this.root.dataset.state = state;
-    this.#heard = { seconds: 0, loud: 0, clipped: -Infinity };
-    this.#hint = null;
+    this.#heard = { seconds: 0, loud: 0, clipped: -Infinity, patient };
+    this.#warning = null;
     if (state === "idle") this.#waiting = null;
     else this.problem("");
     this.picker.disabled = state !== "idle";
     this.#part("meter").value = 0;
     this.progress(0);
-    this.tell(status);
+    this.#told = false;
+    this.#show(status);
   }
 
   /** False while a press of the button would mean nothing. */
@@ -46,7 +50,13 @@ export class Bar {
     return this.#label() !== "wait";
   }
 
+  /** A change within a state, such as the ayah that is being followed. */
   tell(status) {
+    this.#told = true;
+    this.#show(status);
+  }
+
+  #show(status) {
     this.#status = retell(status); // it may have been on its way during a switch
     this.#draw();
   }
@@ -72,9 +82,10 @@ export class Bar {
     heard.seconds += seconds;
     if (decibels > QUIET_DB) heard.loud = heard.seconds;
     if (peak >= 1) heard.clipped = heard.seconds;
-    this.#hint = null;
-    if (heard.seconds - heard.loud > QUIET_SECONDS) this.#hint = say("quiet");
-    if (heard.seconds - heard.clipped < CLIPPED_SECONDS) this.#hint = say("clipping");
+    this.#warning = null;
+    const thinking = heard.patient && heard.loud > 0;
+    if (heard.seconds - heard.loud > QUIET_SECONDS && !thinking) this.#warning = say("quiet");
+    if (heard.seconds - heard.clipped < CLIPPED_SECONDS) this.#warning = say("clipping");
     this.#part("meter").value = 1 - decibels / FLOOR_DB;
     write(this.#part(".clock"), clock(heard.seconds));
     this.#draw();
@@ -88,7 +99,12 @@ export class Bar {
     write(this.button, say(this.#label()));
     // Not `disabled`, which would take the keyboard's focus away from the button.
     this.button.setAttribute("aria-disabled", !this.pressable);
-    write(this.#part(".status"), this.#waiting ?? this.#hint ?? this.#status);
+    const [line, warning] = [this.#part(".status"), this.#waiting ?? this.#warning];
+    // A screen reader that named each ayah would talk over the reciter, and into the microphone.
+    const routine = ["recording", "replaying"].includes(this.#state) && this.#told && !warning;
+    line.setAttribute("aria-live", routine ? "off" : "polite");
+    line.classList.toggle("attention", Boolean(warning));
+    write(line, warning ?? this.#status);
   }
 
   #part(selector) {

@@ -26,8 +26,10 @@ export class HandIn {
   offer(draft) {
     this.#draft = draft;
     this.#root.querySelector("form button").disabled = !draft;
-    if (!draft) return;
-    part(this.#root, "receipt").hidden = true;
+    if (draft) part(this.#root, "receipt").hidden = true;
+  }
+
+  bringIntoSight() {
     this.#root.scrollIntoView();
   }
 

@@ -18,7 +18,11 @@ const other = () => KNOWN.find((code) => code !== language);
 export const onSwitch = (listener, signal) => addEventListener("language", listener, { signal });
 
 /** A link to another of our pages. A new tab does not share the storage of a frame. */
-export const withChoice = (link) => (choice ? `${link}?lang=${choice}` : link);
+export function withChoice(link) {
+  const address = new URL(link);
+  if (choice) address.searchParams.set("lang", choice);
+  return address.href;
+}
 
 /** A sentence of the other language in this one. One with a name or a number in it stays. */
 export function retell(text) {

@@ -1,17 +1,21 @@
 // Wires the recorder's bar to one take at a time.
+import { keepAwake } from "./awake.js";
 import { Bar } from "./bar.js";
 import { addQuranFont, part } from "./dom.js";
 import { HandIn } from "./hand-in.js";
+import { History } from "./history.js";
 import { onSwitch, startLanguage, withChoice } from "./language.js";
 import { deskLink, secret } from "./links.js";
+import { keep, recall } from "./memory.js";
 import { loadPlotly } from "./plot.js";
 import { Recitation } from "./recitation.js";
+import { Replay } from "./replay.js";
 import { Result } from "./result.js";
 import { explain, say } from "./strings.js";
 import { Upload } from "./upload.js";
 import { Views } from "./views.js";
 
-export function mount(element) {
+export async function mount(element) {
   startLanguage();
   drawMasthead();
   onSwitch(drawMasthead);
@@ -21,31 +25,53 @@ export function mount(element) {
   const bar = new Bar(element);
   const token = secret("hand-in");
   const handIn = token ? new HandIn(document.querySelector(".hand-in"), token) : null;
-  let views, result, take;
+  const [practice, root] = await Promise.all([".practice", ".views"].map(drawn));
+  const views = new Views(root, recite);
+  const result = new Result(views, bar, handIn);
+  const history = new History(practice.querySelector(".history"), recite);
+  const [example, hide] = [part(practice, "example"), part(practice, "hide")];
+  let take;
 
-  async function run(Take, file) {
-    views ??= new Views(document.querySelector(".views"));
-    result ??= new Result(views, bar, handIn);
-    if (!result.mayReplace()) return;
-    take = new Take(bar, views, file);
-    const status = await take.run(choices()).catch((error) => {
+  /** `aside` is for a button whose name does not say that it replaces the last take. */
+  async function run(next, { aside = false, ...wishes } = {}) {
+    if (take || !result.mayReplace(aside)) return;
+    bar.button.focus({ preventScroll: true }); // what was pressed is about to go
+    views.tools.silence();
+    take = next;
+    practice.inert = true;
+    history.close(); // its weak words would give the text away
+    const rest = keepAwake();
+    const status = await take.run({ ...choices(), ...wishes }).catch((error) => {
       if (error.name !== "AbortError") bar.problem(explain(error)); // or the visitor cancelled
     });
+    rest();
     take.close();
     take = null;
+    practice.inert = false;
+    if (status) (handIn ?? views).bringIntoSight();
     bar.enter("idle", status ?? say("ready"));
+  }
+
+  function recite(passage) {
+    const wishes = { ...(passage && { passage, aside: true }), ...(hide.checked && { hidden: true }) };
+    run(new Recitation(bar, views), wishes);
   }
 
   bar.button.addEventListener("click", () => {
     if (!bar.pressable) return;
     if (take) take.stop();
-    else run(Recitation);
+    else recite();
   });
   bar.picker.addEventListener("change", () => {
     const [file] = bar.picker.files;
-    if (file && !take) run(Upload, file);
+    if (file) run(new Upload(bar, views, file));
     bar.picker.value = ""; // so that the same file can be chosen again
   });
+  example.hidden = Boolean(handIn); // it would replace a take that is waiting to be handed in
+  example.addEventListener("click", () => run(new Replay(bar, views), { aside: true }));
+  hide.checked = recall("hide")[0] === true;
+  hide.addEventListener("change", () => keep("hide", hide.checked));
+  root.addEventListener("finish", ({ detail }) => detail.practice && history.add(detail.practice));
   // Another teacher's link differs only after the #, which by itself loads nothing.
   addEventListener("hashchange", () => secret("hand-in") === token || location.reload());
   addEventListener("pagehide", () => take?.close());
@@ -67,3 +93,14 @@ const choices = () => ({
     new URLSearchParams(location.search).get("passage") ??
     "",
 });
+
+/** Gradio draws its panels in no promised order. */
+const drawn = (selector) =>
+  new Promise((resolve) => {
+    const look = () => {
+      const found = document.querySelector(selector);
+      if (found) resolve(found);
+      else setTimeout(look, 20);
+    };
+    look();
+  });

@@ -1,5 +1,6 @@
 // One take from the microphone. Audio waits here until the server has acknowledged it.
 import { Remote } from "./api.js";
+import { Hint } from "./hint.js";
 import { BLOCK, Microphone, RATE } from "./microphone.js";
 import { say } from "./strings.js";
 
@@ -13,6 +14,7 @@ export class Recitation {
   #views;
   #remote;
   #microphone = new Microphone();
+  #hint = null;
   #blocks = [];
   #ended = false;
   #overflowed = false;
@@ -27,13 +29,16 @@ export class Recitation {
   async run(choices) {
     this.#bar.enter("starting", say("asking"));
     await this.#microphone.open((pcm, last) => this.#hear(pcm, last));
-    this.#bar.enter("recording", say("listening"));
-    this.#views.begin(await this.#remote.open("takes", choices));
+    const { hidden } = choices;
+    this.#bar.enter("recording", say("listening"), { patient: hidden });
+    this.#views.begin({ ...(await this.#remote.open("takes", choices)), hidden });
+    if (hidden && !this.#ended) this.#hint = new Hint(this.#bar, this.#remote.hint);
     for (let offset = 0; ; ) {
       const { pcm, last } = await this.#nextChunk();
       const update = await this.#remote.post(last ? { offset, last } : { offset }, pcm);
       offset += pcm.length;
       this.#views.apply(update);
+      this.#hint?.follow(this.#views.reading);
       if (update.finished) return update.status;
       if (update.status && !this.#ended) this.#bar.tell(update.status);
     }
@@ -47,6 +52,7 @@ export class Recitation {
   }
 
   close() {
+    this.#hint?.close();
     this.#microphone.close();
     this.#remote.close();
   }
@@ -56,6 +62,7 @@ export class Recitation {
     this.#bar.level(pcm, pcm.length / RATE);
     if (last) {
       this.#ended = true;
+      this.#hint?.close();
       this.#microphone.close();
       this.#bar.enter("finishing", say("finishing"));
       if (this.#overflowed) this.#bar.problem(say("backlog", { count: BACKLOG_MINUTES }));

@@ -4,6 +4,7 @@ import { explain, say } from "./strings.js";
 
 export class Result {
   #review = null;
+  #long = false;
 
   /** `handIn` is null except under a hand-in link. */
   constructor(views, bar, handIn) {
@@ -13,8 +14,9 @@ export class Result {
       handIn?.offer(null);
     };
     views.root.addEventListener("begin", close);
-    views.root.addEventListener("finish", ({ detail: { draft, timeline } }) => {
+    views.root.addEventListener("finish", ({ detail: { draft, timeline, ayat } }) => {
       if (!draft) return;
+      this.#long = ayat.length > 1;
       this.#review = new Review(views, draft, { listenOnly: Boolean(handIn), onDeleted: close });
       this.#review.open(timeline).catch((error) => bar.problem(explain(error)));
       handIn?.offer(draft);
@@ -23,9 +25,11 @@ export class Result {
     addEventListener("pagehide", ({ persisted }) => persisted || close());
   }
 
-  /** Asks first if that would lose marks. Playback stops, or the microphone would hear it. */
-  mayReplace() {
-    this.#review?.player.pause();
-    return !this.#review?.precious || confirm(say("confirm_replace"));
+  /** Asks first if that would lose marks or, `unawares`, an unsaved take of several ayat. */
+  mayReplace(unawares) {
+    if (!this.#review) return true;
+    this.#review.player.pause(); // or the microphone would hear it
+    if (this.#review.precious) return confirm(say("confirm_replace"));
+    return !unawares || !this.#long || this.#review.state?.saved || confirm(say("confirm_drop"));
   }
 }

@@ -1,7 +1,8 @@
 // A review opened by its link.
 import { ask } from "./api.js";
 import { attend, part, write } from "./dom.js";
-import { deskLink, editLink, secret } from "./links.js";
+import { withChoice } from "./language.js";
+import { deskLink, editLink, reciteLink, secret } from "./links.js";
 import { recall } from "./memory.js";
 import { Review } from "./review.js";
 import { problem } from "./standalone.js";
@@ -13,7 +14,9 @@ const key = secret("key");
 // The desk that this browser opened the review from. No link and no reply ever names it.
 const desk = key && recall("queue:").find(({ reviews }) => reviews.includes(id));
 
-const views = new Views(document.querySelector(".views"));
+const views = new Views(document.querySelector(".views"), (ayah) =>
+  leave(part(document, "again"), () => withChoice(reciteLink(ayah))),
+);
 const onDeleted = () => (desk ? location.replace(deskLink(desk.key)) : write(problem, say("deleted")));
 const heading = document.querySelector("h1");
 const onShown = ({ editor, fields }) => write(heading, (editor && fields.student) || document.title);

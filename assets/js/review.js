@@ -108,6 +108,7 @@ export class Review {
     if (this.#closed.signal.aborted) return;
     this.#closed.abort();
     delete this.root.dataset.role;
+    for (const name of ["list", "current"]) part(this.root, name).replaceChildren();
     if (this.key && !this.state?.saved) {
       attempt("DELETE", `drafts/${this.id}`, { key: this.key, keepalive: true });
     }

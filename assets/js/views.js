@@ -1,13 +1,21 @@
 // The four views. The server renders; this swaps its fragments in and keeps the place in sight.
+import { AyahTools } from "./ayah-tools.js";
+import { part } from "./dom.js";
 import { Plot } from "./plot.js";
+import { bindWordKeys } from "./word-keys.js";
 
 const LISTS = ["reading", "diff", "transcript"];
 const SLOTS = ["summary", "candidates"];
 const MARGIN = 12; // pixels at a view's edge, where its text fades
 
 export class Views {
-  constructor(root) {
+  #current = new AbortController();
+
+  /** `recite` starts a take of a passage. */
+  constructor(root, recite) {
     this.root = root;
+    this.tools = new AyahTools(root.querySelector(".ayah-tools"), recite);
+    bindWordKeys(this.reading);
     this.plot = new Plot(this.#view("plot"));
     root.addEventListener("click", (event) => this.#showWord(event.target));
   }
@@ -16,24 +24,43 @@ export class Views {
     return this.#view("reading");
   }
 
+  get finished() {
+    return this.root.dataset.state === "finished";
+  }
+
+  /** A signal that aborts when what is shown now is cleared. */
+  get replaced() {
+    return this.#current.signal;
+  }
+
+  /** Says that this take is the example. */
+  label(about) {
+    part(this.root, "about").textContent = about;
+    this.root.querySelector(".replay").hidden = !about;
+  }
+
   clear() {
+    this.#current.abort();
+    this.#current = new AbortController();
     this.root.dataset.state = "empty";
+    this.label("");
+    this.tools.offer([]);
     for (const name of [...LISTS, ...SLOTS]) this.#view(name).replaceChildren();
     this.plot.clear();
   }
 
-  begin({ model, family }) {
+  begin({ model, family, hidden, about = "" }) {
     this.root.dispatchEvent(new Event("begin"));
     this.clear();
-    Object.assign(this.root.dataset, { state: "live", model, family });
-    this.#bringIntoSight();
+    Object.assign(this.root.dataset, { state: hidden ? "hidden" : "live", model, family });
+    this.label(about);
+    this.bringIntoSight();
   }
 
   apply(update) {
     this.#swap(update);
     if (update.finished) {
       this.#finish(update);
-      this.#bringIntoSight();
       this.root.dispatchEvent(new CustomEvent("finish", { detail: update }));
     } else if (update.tokens) this.#follow(update);
   }
@@ -69,14 +96,15 @@ export class Views {
     reveal(this.#view("transcript"), this.#view("transcript").lastElementChild);
   }
 
-  #finish({ tokens, scores, language }) {
+  #finish({ tokens, scores, language, ayat }) {
+    this.tools.offer(ayat);
     this.language = language;
     this.root.dataset.state = "finished";
     this.plot.finish(tokens, scores);
     for (const name of LISTS) this.#view(name).scrollTo({ top: 0, behavior: "instant" });
   }
 
-  #bringIntoSight() {
+  bringIntoSight() {
     if (this.root.getBoundingClientRect().bottom > innerHeight) this.root.scrollIntoView();
   }
 
@@ -84,6 +112,7 @@ export class Views {
   #showWord(target) {
     const { ref, goto } = target.closest("[data-ref], [data-goto]")?.dataset ?? {};
     if (!ref && !goto) return;
+    this.tools.choose(ref ?? goto);
     for (const old of this.root.querySelectorAll(".picked")) old.classList.remove("picked");
     for (const [name, attribute] of [["reading", "data-ref"], ["diff", "data-word"]]) {
       const words = this.#view(name).querySelectorAll(`[${attribute}="${ref ?? goto}"]`);

@@ -10,6 +10,7 @@ _ROOT_NAMES = (ENTRY, "requirements.txt", "LICENSE")
 _ASSET_PATTERNS = (
     "boot.js",
     "builtin.int8.onnx",
+    "example.json",
     "lexicon.tsv.xz",
     "css/*.css",
     "js/*.js",

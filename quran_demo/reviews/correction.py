@@ -18,7 +18,9 @@ def correct_passage(store: Store, review_id: str, passage: Passage | None) -> No
     if evidence is None:
         raise ReviewError(message("stored.no_evidence"))
     review = store.open(review_id)
-    report = judge_again(store.report(review), evidence, passage)
+    before = store.report(review)
+    report = judge_again(before, evidence, passage)
+    report.notes.extend(note for note in before.notes if note.kind == "prompt")  # not in the audio
     store.replace_report(review_id, report, list(_moved(store.open(review_id), report.words)))
 
 

@@ -63,6 +63,7 @@ class Suggestion(Stored):
         "drift",
         "hesitation",
         "route",
+        "prompt",
     ]
     ref: Ref
     last_ref: Ref

@@ -1,7 +1,6 @@
 """The end of a take, recorded or uploaded: its result is shown, and held as a draft review."""
 
-from dataclasses import replace
-
+from quran_demo.report import Report
 from quran_demo.reviews import reports
 from quran_demo.reviews.drafts import Drafts
 from quran_demo.reviews.errors import FullError
@@ -12,8 +11,7 @@ from quran_demo.web.strings import say
 from quran_demo.web.updates import Update
 
 
-def finish(take: Take, sound: Encoder, drafts: Drafts, source: str = "") -> Update:
-    report = replace(take.finish(), source=source)
+def finish(report: Report, take: Take, sound: Encoder, drafts: Drafts) -> Update:
     try:
         review_id, key = drafts.hold(reports.bundle(report, take.evidence()), sound.finish())
     except (FullError, OSError):

@@ -3,7 +3,7 @@
 import gradio as gr
 
 from quran_demo.assets import ASSETS
-from quran_demo.web import model_picker, passage_picker, static
+from quran_demo.web import ayah_audio, model_picker, passage_picker, static
 from quran_demo.web.endpoints import PREFIX
 from quran_demo.web.events import on, spoken
 from quran_demo.web.models import Models
@@ -16,6 +16,7 @@ def build(models: Models) -> gr.Blocks:
         _panel("header", html("header"))
         _panel("hand-in", html("hand_in"))
         _scripted("recorder", "page.js", html("recorder"))
+        _panel("practice", html("practice"))
         language = _scripted("language", "language-input.js")  # unseen; its value is the visitor's
         timer = gr.Timer(1, active=False)  # inside a closed accordion it would not tick
         with gr.Row(elem_id="setup"):
@@ -25,7 +26,7 @@ def build(models: Models) -> gr.Blocks:
             with gr.Accordion(say("settings"), open=False, elem_id="settings") as settings:
                 model_picker.selector(models, page, language, timer, model_notice)
                 passage_picker.picker(page, language, passage_notice)
-        _panel("views", html("views"))
+        _panel("views", html("views", ayah_audio=ayah_audio.address()))
         _panel("credits", html("credits"))
         relabel = spoken(lambda: gr.Accordion(say("settings")))
         on([page.load, language.change], relabel, [language], [settings])

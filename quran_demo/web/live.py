@@ -14,8 +14,9 @@ from quran_demo.recognizers.base import Model
 from quran_demo.reviews.drafts import Drafts
 from quran_demo.reviews.sound import Encoder
 from quran_demo.take import Take
-from quran_demo.web import finishing, language
+from quran_demo.web import finishing, language, memorising
 from quran_demo.web.limits import Limits
+from quran_demo.web.memorising import HiddenView
 from quran_demo.web.pace import Pace
 from quran_demo.web.refusal import Refusal
 from quran_demo.web.strings import say
@@ -26,7 +27,12 @@ _SAMPLE_BYTES = 2
 
 class LiveTake:
     def __init__(
-        self, model: Model[Any], passage: Passage | None, limits: Limits, drafts: Drafts
+        self,
+        model: Model[Any],
+        passage: Passage | None,
+        limits: Limits,
+        drafts: Drafts,
+        hidden: bool = False,
     ) -> None:
         self.pace = Pace(limits.late_seconds)
         self._model, self._passage, self._drafts = model, passage, drafts
@@ -36,7 +42,7 @@ class LiveTake:
         self._sound = Encoder()
         # Not in `close`, which can run while a request is still writing.
         weakref.finalize(self, self._sound.close)
-        self._view = LiveView()
+        self._view = HiddenView(passage) if hidden else LiveView()
         self._received = 0  # samples
         self._answered: tuple[int, int, bool] | None = None
         self._answer: Update = {}
@@ -49,6 +55,11 @@ class LiveTake:
         async with self.pace.turn(timed=self._model.streaming and not last):
             work = partial(self._accept, offset, pcm, last)
             return await asyncio.wrap_future(language.submit(workers, work))
+
+    def hint(self) -> Update:
+        if self._closed or not isinstance(self._view, HiddenView):
+            raise Refusal(HTTPStatus.BAD_REQUEST, "malformed")
+        return self._view.hint(round(self._received / audio.RATE, 2))
 
     def close(self) -> None:
         self._closed, self._take = True, None
@@ -83,4 +94,8 @@ class LiveTake:
     def _finish(self, take: Take) -> Update:
         self.close()
         with closing(self._sound):
-            return finishing.finish(take, self._sound, self._drafts)
+            report, more = take.finish(), {}
+            if isinstance(self._view, HiddenView):
+                report = self._view.noted(report)
+                more = {"practice": memorising.record(report)}
+            return finishing.finish(report, take, self._sound, self._drafts) | more

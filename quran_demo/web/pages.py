@@ -6,7 +6,7 @@ from starlette.requests import Request
 from starlette.responses import HTMLResponse
 from starlette.routing import Route
 
-from quran_demo.web import endpoints, static
+from quran_demo.web import ayah_audio, endpoints, static
 from quran_demo.web.strings import html
 
 _STYLES = ("standalone.css", *static.LIGHT, "desk.css")
@@ -26,5 +26,5 @@ def route(path: str, name: str) -> Route:
 
 def _page(name: str, up: str, status: HTTPStatus) -> HTMLResponse:
     files = f"{up}static/{static.version()}"
-    context = {"up": up, "files": files, "styles": _STYLES}
+    context = {"up": up, "files": files, "styles": _STYLES, "ayah_audio": ayah_audio.address()}
     return HTMLResponse(html(f"{name}_page", script=f"{name}-page.js", **context), status)

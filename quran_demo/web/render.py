@@ -17,6 +17,7 @@ from quran_demo.web import findings, language
 from quran_demo.web.strings import html, say
 from quran_demo.web.visits import Visit
 
+HIDDEN = "veiled"  # the state of a word whose text is withheld
 _PHRASE_PAUSE = 0.25  # seconds of silence that end a phrase of the transcript
 _PHRASE_TOKENS = 16  # a longer phrase is broken, so that its reading stays beneath it
 _WORD_START = "\u2581"
@@ -161,7 +162,7 @@ def _states(visit: Visit, found: Sequence[Finding]) -> dict[int, str]:
 
 @lru_cache(_REMEMBERED)
 def _word(word: int, state: str, current: bool, tint: str | None, _language: str) -> str:
-    ref, printed = text.word_ref(word), text.display(word)
+    ref, printed = text.word_ref(word), "" if state == HIDDEN else text.display(word)
     return html("word", ref=ref, printed=printed, state=state, current=current, tint=tint)
 
 
@@ -195,10 +196,14 @@ def _starts_phrase(token: Token, length: int, phonetic: bool) -> bool:
 
 
 def spans(refs: Sequence[str]) -> list[str]:
-    """Runs of consecutive ayat in one surah."""
+    return list(map(span, runs(refs)))
+
+
+def runs(refs: Sequence[str]) -> list[Passage]:
+    """Consecutive ayat in one surah."""
     ayat = enumerate(map(text.ayah, refs))
-    runs = groupby(ayat, lambda pair: (pair[1].surah, pair[1].index - pair[0]))
-    return [span(Passage(run[0][1], run[-1][1])) for run in (list(run) for _, run in runs)]
+    groups = groupby(ayat, lambda pair: (pair[1].surah, pair[1].index - pair[0]))
+    return [Passage(run[0][1], run[-1][1]) for run in (list(run) for _, run in groups)]
 
 
 def clock(seconds: float) -> str:

@@ -17,8 +17,8 @@ from quran_demo.errors import AudioError
 from quran_demo.quran import passage
 from quran_demo.recognizers.base import Model
 from quran_demo.reviews.library import Library
-from quran_demo.web import pace, static
-from quran_demo.web.endpoints import PREFIX, blocks, body, route
+from quran_demo.web import example, pace, static
+from quran_demo.web.endpoints import PREFIX, blocks, body, route, threaded
 from quran_demo.web.limits import Limits
 from quran_demo.web.live import LiveTake
 from quran_demo.web.models import Models
@@ -52,8 +52,10 @@ class Api:
         # Not a Mount: its children are not found behind a proxy that strips the root path.
         return [
             Route(PREFIX + "/static/{version}/{name}", static.respond),
+            threaded("GET", "/example", lambda _: example.replay()),
             route("POST", "/takes", self._open_take),
             route("POST", "/takes/{id}", self._feed_take, self._limits.chunk_bytes),
+            route("POST", "/takes/{id}/hint", self._hint),
             route("DELETE", "/takes/{id}", self._drop),
             route("POST", "/uploads", self._open_upload),
             route("PUT", "/uploads/{id}", self._receive_upload, self._limits.upload_bytes),
@@ -83,7 +85,8 @@ class Api:
 
     async def _open_take(self, request: Request) -> Update:
         model, declared = self._choices(request)
-        make = partial(LiveTake, model, declared, self._limits, self._drafts)
+        hidden = "hidden" in request.query_params
+        make = partial(LiveTake, model, declared, self._limits, self._drafts, hidden)
         overloaded = pace.overloaded([take.pace for take in self._takes.items])
         if overloaded or not (key := self._takes.add(_client(request), make)):
             raise Refusal(HTTPStatus.TOO_MANY_REQUESTS, "busy")
@@ -93,6 +96,9 @@ class Api:
         take = self._takes.get(request.path_params["id"])
         offset, last = _number(request, "offset"), "last" in request.query_params
         return await take.accept(offset, await body(request), last, self._listeners)
+
+    async def _hint(self, request: Request) -> Update:
+        return self._takes.get(request.path_params["id"]).hint()
 
     async def _open_upload(self, request: Request) -> Update:
         name = request.query_params.get("name", "")[:_LONGEST_NAME] or say("upload.unnamed")

@@ -16,7 +16,8 @@ from quran_demo.assets import ASSETS
 from quran_demo.quran.text import FONT
 from quran_demo.wording import DIRECTIONS, STRINGS
 
-LIGHT = ("page.css", "report.css", "review.css")  # of every page, in the order they apply
+# Of every page, in the order they apply.
+LIGHT = ("page.css", "report.css", "review.css", "practice.css")
 STYLES = (*LIGHT, "dark.css")
 _FILES = {
     **{path.name: path for path in sorted((ASSETS / "css").glob("*.css"))},

@@ -7,14 +7,16 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from quran_demo.quran import script
+from quran_demo.quran import script, text
 from quran_demo.report import Report
 from quran_demo.tokens import Token
 from quran_demo.web import language, render
 from quran_demo.web.strings import say
-from quran_demo.web.visits import visits
+from quran_demo.web.visits import Visit, visits
 
 Update = dict[str, Any]
+
+_STRAYED = 30  # characters since the last word that fit nowhere: about three words
 
 
 @dataclass(frozen=True)
@@ -42,11 +44,14 @@ class LiveView:
         }
 
     def _status(self, report: Report) -> str:
-        if report.status == "placed" and report.words:
+        if report.status == "placed" and report.words and not _has_strayed(report):
             return say("live.following", place=render.place(report.words[-1].ref))
         if report.status == "ambiguous":
             return say("live.ambiguous")
         return say("live.lost" if self._ayat else "live.searching")
+
+    def _ayah(self, visit: Visit, report: Report) -> render.AyahHtml:
+        return render.ayah(visit, report, report.words[-1])
 
     def _splice_transcript(self, tokens: Sequence[Token], report: Report) -> Update:
         keep, phonetic = self._closed_phrases, render.is_phonetic(report)
@@ -64,7 +69,7 @@ class LiveView:
         keep = len(self._ayat)
         while keep and self._ayat[keep - 1].middle >= recent[0].start:
             keep -= 1
-        ayat = [render.ayah(visit, report, report.words[-1]) for visit in recent]
+        ayat = [self._ayah(visit, report) for visit in recent]
         shown = [_Shown(visit.middle, hash(each)) for visit, each in zip(recent, ayat, strict=True)]
         same = 0
         for old, new in zip(self._ayat[keep:], shown, strict=False):
@@ -84,6 +89,7 @@ def finished(report: Report, listed: bool = True) -> Update:
             for at, visit in enumerate(found)
             for word in visit.words
         ],
+        "ayat": [{"ref": ref, "name": render.place(ref)} for ref in _worth_repeating(report)],
         "finished": True,
         "language": language.current(),
         "status": say("live.finished"),
@@ -92,6 +98,19 @@ def finished(report: Report, listed: bool = True) -> Update:
         "transcript": _transcript(0, render.phrases(report.tokens, phonetic), phonetic),
         **_plot(report.tokens, report),
     }
+
+
+def _worth_repeating(report: Report) -> list[str]:
+    """The ayat of a take, those with a finding first."""
+    doubted = [text.ayah(finding.ref).ref for finding in report.findings]
+    return list(dict.fromkeys([*doubted, *report.ayat]))
+
+
+def _has_strayed(report: Report) -> bool:
+    last = report.asides[-1] if report.asides else None
+    if not last or last.kind != "other":
+        return False
+    return last.before == len(report.words) and len(last.heard) >= _STRAYED
 
 
 def _ayat(keep: int, ayat: Sequence[render.AyahHtml]) -> Update:

@@ -3,6 +3,7 @@
 from collections.abc import AsyncIterable
 from concurrent.futures import CancelledError, Executor, Future
 from contextlib import closing
+from dataclasses import replace
 from http import HTTPStatus
 from pathlib import Path
 from tempfile import NamedTemporaryFile
@@ -59,7 +60,9 @@ class Upload:
 
     def _analyze(self) -> Update:
         with closing(Encoder()) as sound:
-            return finishing.finish(self._hear(sound), sound, self._drafts, self._name)
+            take = self._hear(sound)
+            report = replace(take.finish(), source=self._name)
+            return finishing.finish(report, take, sound, self._drafts)
 
     def _hear(self, sound: Encoder) -> Take:
         path = Path(self._file.name)

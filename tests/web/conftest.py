@@ -2,6 +2,9 @@ import shutil
 import time
 import wave
 from contextlib import ExitStack
+from functools import partial
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+from threading import Thread
 
 import httpx
 import numpy as np
@@ -10,7 +13,7 @@ from playwright.sync_api import expect, sync_playwright
 
 from quran_demo import audio
 from quran_demo.take import Take
-from quran_demo.web import server
+from quran_demo.web import ayah_audio, server
 from quran_demo.web.endpoints import PREFIX
 from quran_demo.web.limits import Limits
 from tests.conftest import require
@@ -46,6 +49,7 @@ def write_wav(path, samples):
 def data(no_access, monkeypatch, tmp_path):
     """The data folder, which does not exist until something is saved."""
     monkeypatch.setenv("QURAN_DEMO_DATA_DIR", str(tmp_path / "data"))
+    monkeypatch.setenv(ayah_audio.VARIABLE, "off")  # no test may reach the real host
     return tmp_path / "data"
 
 
@@ -85,6 +89,25 @@ def connect(launch):
 @pytest.fixture
 def clips(shared):
     return shared / "eval/audio"
+
+
+@pytest.fixture
+def ayah_host(data, monkeypatch, tmp_path):
+    """Stands in for the public recitation: it has 110:2 only. Yields the paths asked for."""
+    asked, folder = [], tmp_path / "ayat"
+    folder.mkdir()
+    write_wav(folder / "110-002.wav", np.zeros(30 * audio.RATE))
+
+    class Handler(SimpleHTTPRequestHandler):
+        def log_request(self, *_):
+            asked.append(self.path)
+
+    with ThreadingHTTPServer(("127.0.0.1", 0), partial(Handler, directory=folder)) as host:
+        address = f"http://127.0.0.1:{host.server_port}/{{surah}}-{{aaa}}.wav"
+        monkeypatch.setenv(ayah_audio.VARIABLE, address)
+        Thread(target=host.serve_forever, daemon=True).start()
+        yield asked
+        host.shutdown()
 
 
 @pytest.fixture

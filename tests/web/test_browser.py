@@ -297,6 +297,8 @@ def test_pronunciation_scores_are_plotted_beside_the_confidence(
     expect(page.locator("[data-view=plot]")).to_contain_text("P(correct)")
     stop(page)
     assert plotted(page, 1) == [[0.5, 0.25], [0.75, 0.5]]
+    expect(page.locator(".dock")).to_be_visible()  # the review's panels move the plot
+    page.locator("[data-view=plot]").evaluate("plot => plot.scrollIntoView({ block: 'center' })")
     point = page.locator("[data-view=plot] .trace .point").last
     point.hover(force=True)
     expect(page.locator(".hovertext")).to_contain_text(re.compile("مِ.*50%"))

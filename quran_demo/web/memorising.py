@@ -1,0 +1,112 @@
+"""A take from memory. The browser is sent no word before it has been said or asked for."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from rapidfuzz.distance import Indel
+
+from quran_demo.quran import text
+from quran_demo.quran.passage import Passage
+from quran_demo.report import Finding, Report, Sound, Word
+from quran_demo.tokens import Token
+from quran_demo.web import render
+from quran_demo.web.strings import html, say
+from quran_demo.web.updates import LiveView, Update
+from quran_demo.web.visits import Visit
+from quran_demo.wording import english, message
+
+_ALIKE = 0.6  # how near the heard sounds must be to a word's own before it is shown
+_UNSAID = 0.25  # the share of a word's sounds that may still be to come by then
+
+
+class HiddenView(LiveView):
+    def __init__(self, passage: Passage | None) -> None:
+        super().__init__()
+        self._passage = passage
+        self._words = passage.words if passage else range(text.WORD_COUNT)
+        self._last: Word | None = None
+        self._prompts: dict[int, Finding] = {}  # by position
+        self._when_asked: list[Sound] = []  # what had been heard of the last word that was given
+
+    def update(self, tokens: Sequence[Token], report: Report) -> Update:
+        # After a basmala or a drift, a hint leads back into the passage.
+        within = (word for word in reversed(report.words) if text.word_at(word.ref) in self._words)
+        self._last = next(within, self._last)
+        # A pronunciation score is labelled with the expected text.
+        return super().update(tokens, replace(report, candidates=[], scores=[]))
+
+    def hint(self, seconds: float) -> Update:
+        """The word that is due. Asking for it again is no second prompt."""
+        word = self._due()
+        if word is None:
+            return {"advice": say("hint.unplaced")}
+        if word == self._words.stop:
+            return {"advice": say("hint.ended")}
+        ref, note = text.word_ref(word), english("finding.prompt", word=text.spelling(word))
+        self._prompts.setdefault(word, Finding("prompt", ref, seconds, seconds, note, ref))
+        self._when_asked = self._last.sounds if self._last and self._last.ref == ref else []
+        return {"ref": ref, "word": text.spelling(word), "prompts": len(self._prompts)}
+
+    def noted(self, report: Report) -> Report:
+        return replace(report, notes=[*report.notes, *self._prompts.values()])
+
+    def _due(self) -> int | None:
+        last = self._last
+        if last is None:
+            return self._passage.words[0] if self._passage else None
+        word = text.word_at(last.ref)
+        # A word that was given and tried is passed, or a mishearing would hold the reciter there.
+        tried = word in self._prompts and last.sounds != self._when_asked
+        return word + (is_said(last) or tried)
+
+    def _ayah(self, visit: Visit, report: Report) -> render.AyahHtml:
+        said = {text.word_at(word.ref) for word in visit.words if is_said(word)}
+        states = dict.fromkeys(visit.ayah.words, render.HIDDEN)
+        states |= {word: "prompted" if word in self._prompts else "ok" for word in said}
+        heard = [
+            render.plain("".join(sound.heard for sound in word.sounds)) for word in visit.words
+        ]
+        return render.AyahHtml(
+            render.reading(visit.ayah, states, report, report.words[-1]),
+            html(
+                "hidden_diff",
+                name=render.place(visit.ayah.ref),
+                words=zip(visit.words, heard, strict=True),
+                current=report.words[-1],
+            ),
+        )
+
+
+def is_said(word: Word) -> bool:
+    """The tracker also stands on a word that has only been begun, or replaced by another."""
+    sounds = [sound for sound in word.sounds if sound.expected]
+    to_come = next((n for n, sound in enumerate(reversed(sounds)) if sound.heard), len(sounds))
+    expected = "".join(sound.expected for sound in sounds)
+    heard = "".join(sound.expected if sound.op == "same" else sound.heard for sound in sounds)
+    alike = Indel.normalized_similarity(expected, heard) >= _ALIKE
+    return alike and to_come <= _UNSAID * len(sounds)
+
+
+def record(report: Report) -> Update:
+    """What the browser keeps of a finished take, with its names in every language."""
+    prompts = [note for note in report.notes if note.kind == "prompt"]
+    weak = dict.fromkeys(text.word_at(each.ref) for each in (*report.findings, *prompts))
+    said = dict.fromkeys(text.word_at(word.ref) for word in report.words if is_said(word))
+    runs = render.runs(report.ayat)
+    return {
+        "take": _named(runs[0]) | {"more": len(runs) > 1} if runs else None,
+        "prompts": len(prompts),
+        "findings": len(report.findings),
+        "weak": list(map(_weak, weak)),
+        "said": [text.word_ref(word) for word in said if word not in weak],
+    }
+
+
+def _weak(word: int) -> Update:
+    ayah = text.ayah_at(word)
+    return _named(Passage(ayah, ayah)) | {"ref": text.word_ref(word), "word": text.spelling(word)}
+
+
+def _named(passage: Passage) -> Update:
+    name = message("place", surah=text.SURAHS[passage.first.surah].name, ref=passage)
+    return {"passage": str(passage), "names": dict(name.texts)}
