@@ -44,7 +44,7 @@ def _hear(samples: Samples) -> tuple[Take, Report]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("recording", type=Path)
-    parser.add_argument("--cut", required=True, help="a word inside an ayah, such as 110:2:2")
+    parser.add_argument("--cut", required=True, help="a word inside an ayah, such as 113:3:3")
     parser.add_argument("--start", type=float, default=0, help="seconds to leave out at the start")
     parser.add_argument("--reciter", nargs=len(STRINGS), metavar=tuple(STRINGS), required=True)
     parser.add_argument("--source", required=True, help="where the recording is published")

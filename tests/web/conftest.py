@@ -93,10 +93,10 @@ def clips(shared):
 
 @pytest.fixture
 def ayah_host(data, monkeypatch, tmp_path):
-    """Stands in for the public recitation: it has 110:2 only. Yields the paths asked for."""
+    """Stands in for the public recitation: it has 113:3 only. Yields the paths asked for."""
     asked, folder = [], tmp_path / "ayat"
     folder.mkdir()
-    write_wav(folder / "110-002.wav", np.zeros(30 * audio.RATE))
+    write_wav(folder / "113-003.wav", np.zeros(30 * audio.RATE))
 
     class Handler(SimpleHTTPRequestHandler):
         def log_request(self, *_):

@@ -73,12 +73,12 @@ def test_an_ayah_is_fetched_only_on_a_tap_and_a_failure_is_quiet(ayah_host, laun
         press(page, "Hear this ayah")
     expect(page.locator(".ayah-tools p")).to_contain_text("Played from 127.0.0.1")
     press(page, "Stop playing")
-    assert set(ayah_host) == {"/110-002.wav"}
+    assert set(ayah_host) == {"/113-003.wav"}
 
-    page.locator("[data-ref='110:3:1']").click()
+    page.locator("[data-ref='113:4:1']").click()
     press(page, "Hear this ayah")
     expect(page.locator(".ayah-tools p")).to_contain_text("cannot be reached")
-    assert ayah_host[-1] == "/110-003.wav"
+    assert ayah_host[-1] == "/113-004.wav"
     assert not "".join(page.get_by_role("alert").all_text_contents())
 
     press(page, "Start reciting")
