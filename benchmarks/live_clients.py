@@ -30,7 +30,7 @@ GRACE_SECONDS = 1.0  # for the last replies; a later one has failed anyway
 STOCK_SECONDS = 0.48  # one window of the model, so that no chunk waits for the next
 ROUTES = "/gradio_api/quran"
 
-_CLIP = Path(__file__).parents[1] / "tests/synthetic-49-13.opus"
+CLIP = Path(__file__).parents[1] / "tests/synthetic-49-13.opus"
 _BLOCK_SECONDS = 0.24
 _MOST_BLOCKS = 20  # in one request, when catching up
 _MICROPHONE_RATE = 48_000  # stock Gradio uploads at the device's own rate
@@ -39,7 +39,7 @@ _TIMEOUT_SECONDS = 10
 
 @cache
 def clip() -> NDArray[np.int16]:
-    return np.asarray(audio.read(_CLIP).clip(-1, 1) * 32767, np.int16)
+    return np.asarray(audio.read(CLIP).clip(-1, 1) * 32767, np.int16)
 
 
 @dataclass(frozen=True)

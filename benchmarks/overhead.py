@@ -9,7 +9,7 @@ import json
 import os
 import time
 from collections.abc import Iterator, Sequence
-from contextlib import closing
+from contextlib import closing, contextmanager
 from random import Random
 from statistics import mean, quantiles
 from tempfile import TemporaryDirectory
@@ -74,17 +74,24 @@ def _summary(times: list[float]) -> dict[str, float]:
     return {"median": round(cuts[9], 1), "mean": round(mean(times), 1), "p95": round(cuts[-1], 1)}
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--minutes", type=int, choices=range(1, 60), default=30, metavar="1-59")
-    minutes, model = parser.parse_args().minutes, Scripted()
-    with TemporaryDirectory() as data, patch.object(catalogue, "load", return_value=model):
+@contextmanager
+def serving() -> Iterator[int]:
+    """The app over the scripted model, in this process. It yields the port."""
+    with TemporaryDirectory() as data, patch.object(catalogue, "load", return_value=Scripted()):
         os.environ.update(QURAN_DEMO_MODEL="builtin", QURAN_DEMO_DATA_DIR=data)
         page, options = prepare(Limits())
         page.launch(server_name=HOST, prevent_thread_lock=True, quiet=True, **options)
         time.sleep(3)  # the search index is built in the background
-        times = list(_recite(page.server_port, minutes))
+        yield page.server_port
         page.close(verbose=False)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--minutes", type=int, choices=range(1, 60), default=30, metavar="1-59")
+    minutes = parser.parse_args().minutes
+    with serving() as port:
+        times = list(_recite(port, minutes))
     parts = {"first minute": times[:_A_MINUTE], "last minute": times[-_A_MINUTE:], "all": times}
     print(json.dumps({name: _summary(part) for name, part in parts.items()}))
 
