@@ -3,11 +3,14 @@
 import argparse
 import json
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import CancelledError, ThreadPoolExecutor
+from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial
 from itertools import groupby
 from pathlib import Path
+from threading import Event
 from typing import Any
 
 from tqdm import tqdm
@@ -16,6 +19,7 @@ from quran_demo.commands import chosen_model
 from quran_demo.errors import QuranDemoError
 from quran_demo.quran import passage, script, text
 from quran_demo.quran.passage import Passage
+from quran_demo.recognizers import cores
 from quran_demo.recognizers.base import Model
 from quran_demo.report import DISCLAIMER, Finding, Report, Word
 from quran_demo.take import analyze_file, analyze_phonemes
@@ -48,25 +52,27 @@ def run(args: argparse.Namespace) -> int:
     """An input that cannot be read gets an error in its place, and the others still run."""
     declared = None if args.passage is None else passage.parse(args.passage)
     if args.phonemes:
-        jobs = (job for path in args.files for job in _lines(path, declared))
-    else:
-        model = chosen_model(args.model)
-        jobs = ((str(path), partial(_recording, path, model, declared)) for path in args.files)
+        return _print((job for path in args.files for job in _lines(path, declared)), args.json)
+    with _recordings(args.files, chosen_model(args.model), declared) as jobs:
+        return _print(jobs, args.json)
+
+
+def _print(jobs: Iterable[Job], as_json: bool) -> int:
     status = 0
     for source, job in jobs:
         try:
             report = replace(job(), source=source)
         except QuranDemoError as error:
             status = 1
-            if args.json:
-                print(json.dumps({"source": source, "error": str(error)}, ensure_ascii=False))
+            if as_json:
+                tqdm.write(json.dumps({"source": source, "error": str(error)}, ensure_ascii=False))
             else:
-                print(f"{source}: {error}", file=sys.stderr)
+                tqdm.write(f"{source}: {error}", sys.stderr)
         else:
-            print(
-                json.dumps(report.to_json(), ensure_ascii=False) if args.json else readable(report),
-                flush=True,
+            tqdm.write(
+                json.dumps(report.to_json(), ensure_ascii=False) if as_json else readable(report)
             )
+        sys.stdout.flush()
     return status
 
 
@@ -82,12 +88,32 @@ def _fail(error: QuranDemoError) -> Report:
     raise error
 
 
-def _recording(path: Path, model: Model[Any], declared: Passage | None) -> Report:
-    layout = "{desc} {percentage:3.0f}%|{bar}| {elapsed}<{remaining}"
-    with tqdm(
-        desc=path.name, total=1, bar_format=layout, delay=1, leave=False, disable=None
-    ) as bar:
-        return analyze_file(path, model, declared, lambda done: bar.update(done - bar.n))
+@contextmanager
+def _recordings(
+    paths: list[Path], model: Model[Any], declared: Passage | None
+) -> Iterator[Iterator[Job]]:
+    """Enough files are heard at once to keep every core busy, and its batches full."""
+    done, abandoned = [0.0] * len(paths), Event()
+    layout = "{percentage:3.0f}%|{bar}| {elapsed}<{remaining}"
+    bar = tqdm(total=len(paths), bar_format=layout, delay=1, leave=False, disable=None)
+
+    def progress(at: int, fraction: float) -> None:
+        if abandoned.is_set():
+            raise CancelledError
+        bar.update(fraction - done[at])
+        done[at] = fraction
+
+    at_once = cores.available() * (model.largest_batch + 1) if model.streaming else 1
+    with bar, ThreadPoolExecutor(at_once) as pool:
+        try:
+            reports = [
+                pool.submit(analyze_file, path, model, declared, partial(progress, at))
+                for at, path in enumerate(paths)
+            ]
+            yield ((str(path), reports.pop(0).result) for path in paths)
+        finally:  # after an interrupt or a closed pipe, nobody waits for the rest
+            abandoned.set()
+            pool.shutdown(cancel_futures=True)
 
 
 def readable(report: Report) -> str:

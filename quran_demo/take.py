@@ -117,14 +117,21 @@ def hear_file(
     model: Model[Any],
     passage: Passage | None = None,
     progress: Callable[[float], object] | None = None,
+    keep: Callable[[Samples], object] | None = None,
 ) -> Take:
-    """A take that is ready to finish. `progress` gets the fraction done, if the file tells it."""
+    """A take that is ready to finish.
+
+    After each block, `keep` gets its samples and `progress` the fraction done, which stays at 0 if
+    the file does not tell its length.
+    """
     total = audio.duration(path) if progress else None
     take = Take(model, passage, Priority.UPLOAD)
     for samples in audio.stream(path):
         take.feed(samples)
-        if progress and total:
-            progress(min(take.seconds / total, 1.0))
+        if keep:
+            keep(samples)
+        if progress:
+            progress(min(take.seconds / total, 1.0) if total else 0.0)
     return take
 
 

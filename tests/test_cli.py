@@ -2,9 +2,12 @@ import json
 import shutil
 import subprocess
 import sys
+import time
+from threading import Barrier
 
 import pytest
 
+from quran_demo import analyze
 from quran_demo.cli import main
 from quran_demo.evaluation import cards
 from quran_demo.quran import lexicon, text
@@ -42,6 +45,29 @@ def test_json_has_one_line_an_input_and_a_bad_one_does_not_stop_the_rest(run, tm
     assert second["tokens"][0].keys() == {"text", "start", "confidence"}
     assert second["words"][0].keys() >= {"ref", "start", "end", "verdict"}
     assert "Using builtin" in err and "HF_TOKEN" in err
+
+
+def test_files_are_heard_together_and_each_as_if_alone(run, monkeypatch):
+    alone = run("analyze", synthetic.CLIP, "--json")[1]
+    both, hear = Barrier(2, timeout=60), analyze.analyze_file
+    monkeypatch.setattr(analyze, "analyze_file", lambda *given: (both.wait(), hear(*given))[1])
+    assert run("analyze", synthetic.CLIP, synthetic.CLIP, "--json")[1] == 2 * alone
+
+
+def test_an_interrupt_ends_the_files_that_are_still_being_heard(run, monkeypatch, tmp_path):
+    finished = []
+
+    def hear(path, model, passage, progress):
+        if path.name == "first":
+            raise KeyboardInterrupt
+        for _ in range(3000):
+            progress(0.5)
+            time.sleep(0.01)
+        finished.append(path)
+
+    monkeypatch.setattr(analyze, "analyze_file", hear)
+    assert run("analyze", tmp_path / "first", tmp_path / "second")[0] == 130
+    assert not finished
 
 
 def test_phonemes_as_an_editor_saves_them(run, tmp_path):

@@ -11,7 +11,6 @@ from typing import Any
 
 from starlette.concurrency import run_in_threadpool
 
-from quran_demo import audio
 from quran_demo.errors import AudioError
 from quran_demo.quran.passage import Passage
 from quran_demo.recognizers.base import Model
@@ -67,10 +66,7 @@ class Upload:
     def _hear(self, sound: Encoder) -> Take:
         path = Path(self._file.name)
         try:
-            take = hear_file(path, self._model, self._passage, self._progress)
-            for samples in audio.stream(path):
-                self._progress(1.0)
-                sound.write(samples)
+            return hear_file(path, self._model, self._passage, self._progress, sound.write)
         except AudioError as error:
             # The visitor's name for the file is only ever text, never part of a path.
             texts = {
@@ -79,7 +75,6 @@ class Upload:
             raise AudioError(Message.of(texts)) from error
         finally:
             self.close()
-        return take
 
     def _progress(self, fraction: float) -> None:
         if self._file.closed:
