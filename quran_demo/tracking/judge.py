@@ -58,6 +58,7 @@ class Judge:
         posteriors: Posteriors | None,
     ) -> None:
         self._lexicon, self._thresholds = lexicon, thresholds
+        self._vocabulary = lexicon.vocabulary  # built now, and not in the middle of a take
         self._heard, self._posteriors = heard, posteriors
         self._regrets: dict[tuple[int, int, tuple[str, ...]], float] = {}
 
@@ -140,7 +141,7 @@ class Judge:
         """Whether these symbols are a word, perhaps with an edge that went to a neighbour."""
         slack = range(3) if loosely else range(1)
         spans = ((start - before, stop + after) for before, after in product(slack, slack))
-        return any(self._heard.said(*span) in self._lexicon.vocabulary for span in spans)
+        return any(self._heard.said(*span) in self._vocabulary for span in spans)
 
     def _lazim(self, match: Match, slip: Slip, around: int) -> Iterator[Charge]:
         counts = [m.counts for m in madd.measure(match, self._heard) if m.kind == script.LAZIM.name]
