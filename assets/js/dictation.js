@@ -1,4 +1,5 @@
 // A short spoken correction, from the same microphone as a recitation.
+import { keepAwake } from "./awake.js";
 import { Microphone, RATE } from "./microphone.js";
 
 const MOST_SECONDS = 60;
@@ -11,6 +12,7 @@ export class Dictation {
   /** Resolves after `stop`, with the 16-bit samples in base64. `onSeconds` gets the time so far. */
   async record(onSeconds) {
     const blocks = [];
+    const rest = keepAwake();
     let samples = 0;
     try {
       await new Promise((resolve, reject) => {
@@ -25,6 +27,7 @@ export class Dictation {
       });
     } finally {
       this.#microphone.close();
+      rest();
     }
     const bytes = (pcm) => String.fromCharCode(...new Uint8Array(pcm.buffer));
     return btoa(blocks.map(bytes).join(""));

@@ -1,5 +1,6 @@
 // Files on their way to a desk. Each has its own row, so a bad one stops no other.
 import { ask, attempt } from "./api.js";
+import { keepAwake } from "./awake.js";
 import { guardLeaving, part, write } from "./dom.js";
 import { explain, Problem, say } from "./strings.js";
 import { Upload } from "./upload.js";
@@ -69,8 +70,7 @@ export class Intake {
 
   async #process(row) {
     row.set("working", "");
-    // A phone that goes to sleep stops sending.
-    const wakeLock = navigator.wakeLock?.request("screen").catch(() => null);
+    const rest = keepAwake();
     try {
       await row.send(this.#key);
       this.#added++;
@@ -80,7 +80,7 @@ export class Intake {
       if (error.name !== "AbortError") row.set("failed", explain(error));
       this.#advance();
     }
-    (await wakeLock)?.release();
+    rest();
   }
 
   #remove(row) {

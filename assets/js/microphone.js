@@ -17,7 +17,6 @@ export class Microphone {
   #context;
   #stream;
   #node;
-  #wakeLock;
 
   /** Call it inside the tap, as iOS requires. `onBlock(pcm, last)` gets every sample, in order. */
   async open(onBlock) {
@@ -32,8 +31,6 @@ export class Microphone {
     } catch (error) {
       throw new Problem(say(CAUSES[error.name] ?? "microphone_failed", { cause: error.name }));
     }
-    // A phone stops recording when its screen sleeps.
-    this.#wakeLock = navigator.wakeLock?.request("screen").catch(() => null);
   }
 
   /** Asks for the last block. */
@@ -44,10 +41,9 @@ export class Microphone {
 
   close() {
     this.#stream?.getTracks().forEach((track) => track.stop());
-    this.#wakeLock?.then((lock) => lock?.release());
     this.#context?.close();
     if (this.#node) this.#node.port.onmessage = null;
-    this.#context = this.#stream = this.#wakeLock = undefined;
+    this.#context = this.#stream = undefined;
   }
 
   /** With no output device Firefox leaves the context suspended, deaf and without an error. */

@@ -61,7 +61,7 @@ def test_busy_clipping_and_quiet_are_told_and_the_screen_stays_awake(launch, vis
     expect(status).to_contain_text("Too loud")
     expect(status).to_contain_text("Very quiet")
     expect(status).to_have_attribute("aria-live", "polite")
-    assert page.evaluate("locks.size")
+    assert page.evaluate("locks.size") == 1
     page.evaluate("hide()")
     page.wait_for_function("locks.size === 1")
     press(page, "Stop")
