@@ -21,8 +21,8 @@ def build(models: Models) -> gr.Blocks:
         timer = gr.Timer(1, active=False)  # inside a closed accordion it would not tick
         with gr.Row(elem_id="setup"):
             with gr.Column(min_width=300, elem_id="notices"):
-                model_notice = _panel("model-notice")
                 passage_notice = _panel("passage-notice")
+                model_notice = _panel("model-notice")
             with gr.Accordion(say("settings"), open=False, elem_id="settings") as settings:
                 model_picker.selector(models, page, language, timer, model_notice)
                 passage_picker.picker(page, language, passage_notice)

@@ -34,7 +34,6 @@ def prepare(limits: Limits) -> tuple[gr.Blocks, dict[str, Any]]:
     library = Library(Store(Disk.from_environment()), Drafts(limits.draft_seconds))
     api = ScriptApi(models, limits, library)
     routes = [*api.routes(), *ReviewApi(library).routes(), *DeskApi(library).routes()]
-    styles = static.styles(*static.STYLES)
     page = layout.build(models)
     api.publish(page)
     lockdown.ignore_files(page)
@@ -47,8 +46,7 @@ def prepare(limits: Limits) -> tuple[gr.Blocks, dict[str, Any]]:
             "middleware": [Middleware(RequestBodyLimitMiddleware, _BODY_BYTES)],
         },
         "theme": gr.themes.Base(primary_hue="emerald", neutral_hue="stone", radius_size="lg"),
-        "css": str(styles),
-        "head": html("head", styles=styles),
+        "head": html("head", styles=static.styles(*static.LIGHT, "dark.css")),
         "footer_links": ["gradio"],
         "max_file_size": limits.upload_bytes,  # gradio_client refuses a larger clip unsent
         **lockdown.OPTIONS,

@@ -18,7 +18,6 @@ from quran_demo.wording import DIRECTIONS, STRINGS
 
 # Of every page, in the order they apply.
 LIGHT = ("page.css", "report.css", "review.css", "practice.css")
-STYLES = (*LIGHT, "dark.css")
 _FILES = {
     **{path.name: path for path in sorted((ASSETS / "css").glob("*.css"))},
     **{path.name: path for path in sorted((ASSETS / "js").glob("*.js"))},

@@ -8,15 +8,20 @@ import shutil
 import socket
 import subprocess
 
+import httpx
 import pytest
 from marionette_driver import By
 from marionette_driver.marionette import Marionette
 
 from quran_demo import audio
 from quran_demo.quran import text
+from quran_demo.web.endpoints import PREFIX
 from tests.conftest import require
 from tests.synthetic import AYAH, CLIP
 from tests.web.conftest import PATIENCE, until, write_wav
+from tests.web.test_languages import VERSION_1
+
+SIDEWAYS = "return document.documentElement.scrollWidth - document.documentElement.clientWidth"
 
 # Marionette's own profile turns off updates, telemetry and the other background services.
 PREFERENCES = {
@@ -87,11 +92,14 @@ def firefox(speak, tmp_path):
             profile.cleanup()
 
 
-def test_speech_at_the_microphone_is_placed_live_and_after_stop(launch, firefox, speak):
+def test_speech_is_placed_live_and_after_stop_and_arabic_pages_keep_their_width(
+    launch, firefox, speak
+):
     def find(selector):
         return firefox.find_element(By.CSS_SELECTOR, selector)
 
-    firefox.navigate(launch())
+    url = launch()
+    firefox.navigate(f"{url}?lang=ar")
     find("#model-notice .notice")
     find(".bar .record:enabled").click()
     find(".views[data-state=live]")
@@ -105,3 +113,12 @@ def test_speech_at_the_microphone_is_placed_live_and_after_stop(launch, firefox,
     }
     find("[data-view=plot] .point")
     assert not find(".bar .problem").text
+    assert firefox.execute_script(SIDEWAYS) == 0
+    exported = VERSION_1.read_bytes()
+    review = httpx.post(f"{url}{PREFIX}/reviews", content=exported, trust_env=False).json()
+    firefox.navigate(f"{url}{PREFIX}/review/{review['id']}")
+    find(".views[data-role]")
+    firefox.execute_script("document.querySelector('[data-view=plot]').scrollIntoView()")
+    find("[data-view=plot] .point")
+    assert find("html").get_attribute("dir") == "rtl"
+    assert firefox.execute_script(SIDEWAYS) == 0

@@ -141,6 +141,7 @@ def test_a_take_from_memory_on_a_phone_and_what_the_browser_keeps(launch, visit,
     until(lambda: held, lambda seconds: page.wait_for_timeout(seconds * 1000))[0].continue_()
     expect(page.locator("[data-ref='113:1:1'].prompted")).to_be_attached()
     expect(page.locator(".bar .hint .quran")).to_be_empty()
+    expect(page.locator("[data-view=diff]")).to_have_css("height", "80px")  # the text has the room
     # The page as it was at the moment that the second ayah came up.
     snapshot = page.wait_for_function(
         """() => document.querySelector("[data-ref='113:2:4'].veiled") && document.body.innerHTML"""
