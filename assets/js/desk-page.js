@@ -1,7 +1,7 @@
 // The teachers' page: a desk if the link has its key, and otherwise the way to one.
 import { ask, attempt } from "./api.js";
 import { Desk } from "./desk.js";
-import { attend, onSubmit, part, warnIfTemporary } from "./dom.js";
+import { attend, make, onSubmit, part, warnIfTemporary } from "./dom.js";
 import { deskLink, editLink, secret } from "./links.js";
 import { bookmark, recall } from "./memory.js";
 import { problem } from "./standalone.js";
@@ -36,8 +36,7 @@ async function importReview(file) {
 }
 
 function listed({ label, link }) {
-  const item = document.createElement("li");
-  const anchor = { href: link, textContent: label, dir: "auto" };
-  item.append(Object.assign(document.createElement("a"), anchor));
+  const item = make("li");
+  item.append(make("a", { href: link, textContent: label, dir: "auto" }));
   return item;
 }

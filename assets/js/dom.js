@@ -3,6 +3,8 @@ import { explain, say } from "./strings.js";
 
 export const part = (root, name) => root.querySelector(`[data-part=${name}]`);
 
+export const make = (tag, properties) => Object.assign(document.createElement(tag), properties);
+
 export const clock = (seconds) =>
   `${Math.floor(seconds / 60)}:${String(Math.floor(seconds % 60)).padStart(2, "0")}`;
 
@@ -62,7 +64,7 @@ export async function copy(button) {
 
 export function download(blob, name) {
   const href = URL.createObjectURL(blob);
-  Object.assign(document.createElement("a"), { href, download: name }).click();
+  make("a", { href, download: name }).click();
   setTimeout(() => URL.revokeObjectURL(href), 60_000);
 }
 

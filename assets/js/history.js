@@ -1,5 +1,5 @@
 // A memoriser's recent takes and weak words. They never leave this browser.
-import { part } from "./dom.js";
+import { make, part } from "./dom.js";
 import { language, onSwitch } from "./language.js";
 import { forget, keep, recall } from "./memory.js";
 import { say } from "./strings.js";
@@ -82,5 +82,3 @@ export class History {
     return item;
   }
 }
-
-const make = (tag, properties) => Object.assign(document.createElement(tag), properties);

@@ -20,7 +20,6 @@ export async function mount(element) {
   drawMasthead();
   onSwitch(drawMasthead);
   addQuranFont();
-  loadPlotly(); // now, so that it does not load in the middle of a take
 
   const bar = new Bar(element);
   const token = secret("hand-in");
@@ -37,6 +36,7 @@ export async function mount(element) {
     if (take || !result.mayReplace(aside)) return;
     bar.button.focus({ preventScroll: true }); // what was pressed is about to go
     views.tools.silence();
+    loadPlotly();
     take = next;
     practice.inert = true;
     history.close(); // its weak words would give the text away

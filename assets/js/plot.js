@@ -1,9 +1,10 @@
 // The confidence plot. A point is [seconds, height, text, Latin reading].
+import { make } from "./dom.js";
 import { onSwitch } from "./language.js";
 import { say } from "./strings.js";
 
 const LIVE_SECONDS = 15;
-const LIVE_POINTS = 400; // so that a redraw costs the same however long the take is
+const START = -0.3; // room for a point at 0 s
 const SVG_POINTS = 5000;
 const INK = "#8a8580"; // these three read on light and on dark
 const GREEN = "#12a071";
@@ -12,12 +13,13 @@ const CONFIG = { displayModeBar: false, responsive: true, showTips: false };
 
 let loading;
 
-/** Loaded apart from the page, so that neither recording nor the other views wait for it. */
+/** Plotly is twice the rest of a page's bytes, so it waits until a plot is wanted. */
 export const loadPlotly = () =>
   (loading ??= new Promise((resolve) => {
     const src = new URL("plotly.js", import.meta.url);
     const onload = () => resolve(window.Plotly);
-    document.head.append(Object.assign(document.createElement("script"), { src, onload }));
+    const onerror = () => resolve((loading = null)); // the next drawing asks again
+    document.head.append(make("script", { src, onload, onerror }));
   }));
 
 const inSight = (element) =>
@@ -28,42 +30,34 @@ const inSight = (element) =>
 
 export class Plot {
   #element;
-  #plotly;
-  #scores = [];
+  #seen;
+  #shown = null;
   /** Gets the time of a point that was tapped. */
   onPick = null;
 
   constructor(element) {
     this.#element = element;
-    // Plotly is most of a shared link's bytes, and many readers never scroll to it.
-    this.#plotly = loading ?? inSight(element).then(loadPlotly);
-    onSwitch(() => this.#relabel());
+    this.#seen = inSight(element);
+    onSwitch(() => this.#shown && this.#draw({ ...this.#shown }));
   }
 
-  async clear() {
-    this.#scores = [];
-    await this.#draw([], [], [-0.3, LIVE_SECONDS]);
+  clear() {
+    this.#draw({ tokens: [], scores: [], range: [START, LIVE_SECONDS] });
   }
 
   /** Tokens are final and are added. Scores are provisional and replace the recent ones. */
-  async extend(tokens, scores) {
-    const Plotly = await this.#plotly;
-    const { x, y, text } = columns(tokens);
-    const end = Math.max(LIVE_SECONDS, (x.at(-1) ?? 0) + 1);
-    Plotly.extendTraces(this.#element, { x: [x], y: [y], text: [text] }, [0], LIVE_POINTS);
-    if (scores.length) {
-      const earlier = this.#scores.filter(([start]) => start < scores[0][0]);
-      this.#scores = [...earlier, ...scores].slice(-LIVE_POINTS);
-      const { x, y, text } = columns(this.#scores);
-      Plotly.update(this.#element, { x: [x], y: [y], text: [text] }, { showlegend: true }, [1]);
-    }
-    if (end > LIVE_SECONDS) {
-      Plotly.relayout(this.#element, { "xaxis.range": [end - LIVE_SECONDS, end] });
-    }
+  extend(added, recent) {
+    if (!added.length && !recent.length) return;
+    const tokens = [...this.#shown.tokens, ...added];
+    const kept = this.#shown.scores.filter(([start]) => start < (recent[0]?.[0] ?? Infinity));
+    const end = Math.max(LIVE_SECONDS, after(tokens));
+    const range = [end > LIVE_SECONDS ? end - LIVE_SECONDS : START, end];
+    const inRange = (points) => points.filter(([start]) => start >= range[0]);
+    this.#draw({ tokens: inRange(tokens), scores: inRange([...kept, ...recent]), range });
   }
 
-  async finish(tokens, scores) {
-    await this.#draw(tokens, scores, [-0.3, (tokens.at(-1)?.[0] ?? 0) + 1]);
+  finish(tokens, scores) {
+    this.#draw({ tokens, scores, range: [START, after(tokens)] });
   }
 
   /** A line at the moment being played, or none. */
@@ -73,23 +67,22 @@ export class Plot {
     if (this.#element.data) window.Plotly.relayout(this.#element, { shapes });
   }
 
-  #relabel() {
-    if (!this.#element.data) return;
-    const [name, hovertemplate] = [names(), names().map(hover)];
-    window.Plotly.update(this.#element, { name, hovertemplate }, { "xaxis.ticksuffix": unit() });
-  }
-
-  async #draw(tokens, scores, range) {
-    const [confidence, score] = names();
+  /** Of the drawings that wait for plotly, only the last is made. */
+  async #draw(shown) {
+    this.#shown = shown;
+    const Plotly = await (loading ?? this.#seen.then(loadPlotly));
+    if (!Plotly || shown !== this.#shown) return;
     const traces = [
-      trace(tokens, confidence, { color: GREEN, symbol: "circle" }),
-      trace(scores, score, { color: VIOLET, symbol: "diamond-open" }),
+      trace(shown.tokens, say("confidence"), { color: GREEN, symbol: "circle" }),
+      trace(shown.scores, say("score"), { color: VIOLET, symbol: "diamond-open" }),
     ];
-    (await this.#plotly).react(this.#element, traces, layout(range, scores.length > 0), CONFIG);
+    Plotly.react(this.#element, traces, layout([...shown.range], shown.scores.length > 0), CONFIG);
     this.#element.removeAllListeners("plotly_click");
     this.#element.on("plotly_click", ({ points }) => this.onPick?.(points[0].x));
   }
 }
+
+const after = (points) => (points.at(-1)?.[0] ?? 0) + 1;
 
 const columns = (points) => ({
   x: points.map((point) => point[0]),
@@ -97,10 +90,7 @@ const columns = (points) => ({
   text: points.map(([, , text, latin]) => (latin ? `${text}\u200e  ${latin}` : text)),
 });
 
-const names = () => [say("confidence"), say("score")];
-const unit = () => ` ${say("seconds")}`;
-
-// The plot runs left to right in any language, so the sentence is isolated to keep its own way.
+// The plot runs left to right in any language, so its words are isolated to keep their own way.
 const hover = (name) =>
   `%{text}<br>\u2068${say("point", { name, height: "%{y:.0%}", time: "%{x:.2f}" })}\u2069<extra></extra>`;
 
@@ -125,7 +115,7 @@ function layout(range, showlegend) {
     hoverlabel: { font: { size: 16, family: "var(--heard-font)" } },
     // On a touch screen a drag has to scroll the page.
     dragmode: matchMedia("(pointer: coarse)").matches ? false : "zoom",
-    xaxis: { ...axis, range, ticksuffix: unit() },
+    xaxis: { ...axis, range, tickprefix: "\u2068", ticksuffix: ` ${say("seconds")}\u2069` },
     yaxis: { ...axis, range: [-0.05, 1.06], dtick: 0.5, tickformat: ".0%", fixedrange: true },
   };
 }

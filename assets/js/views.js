@@ -4,12 +4,15 @@ import { part } from "./dom.js";
 import { Plot } from "./plot.js";
 import { bindWordKeys } from "./word-keys.js";
 
-const LISTS = ["reading", "diff", "transcript"];
+// How many ayat or phrases each list holds during a take, whose cost must not grow with it.
+const LIVE_LENGTHS = { reading: 12, diff: 4, transcript: 30 };
+const LISTS = Object.keys(LIVE_LENGTHS);
 const SLOTS = ["summary", "candidates"];
 const MARGIN = 12; // pixels at a view's edge, where its text fades
 
 export class Views {
   #current = new AbortController();
+  #dropped = {}; // from the start of each list
 
   /** `recite` starts a take of a passage. */
   constructor(root, recite) {
@@ -42,6 +45,7 @@ export class Views {
   clear() {
     this.#current.abort();
     this.#current = new AbortController();
+    this.#dropped = {};
     this.root.dataset.state = "empty";
     this.label("");
     this.tools.offer([]);
@@ -81,8 +85,19 @@ export class Views {
   }
 
   #swap(update) {
-    for (const name of LISTS) if (name in update) splice(this.#view(name), update[name]);
+    for (const name of LISTS) if (name in update) this.#splice(name, update[name], update.finished);
     for (const name of SLOTS) if (name in update) this.#view(name).innerHTML = update[name];
+  }
+
+  #splice(name, { keep, html }, finished) {
+    const view = this.#view(name);
+    let dropped = Math.min(this.#dropped[name] ?? 0, keep);
+    while (view.childElementCount > keep - dropped) view.lastElementChild.remove();
+    view.insertAdjacentHTML("beforeend", html.map((fragment) => fragment.trim()).join(""));
+    for (; !finished && view.childElementCount > LIVE_LENGTHS[name]; dropped++) {
+      view.firstElementChild.remove();
+    }
+    this.#dropped[name] = dropped;
   }
 
   #follow({ tokens, scores }) {
@@ -125,11 +140,6 @@ export class Views {
   #view(name) {
     return this.root.querySelector(`[data-view=${name}]`);
   }
-}
-
-function splice(view, { keep, html }) {
-  while (view.childElementCount > keep) view.lastElementChild.remove();
-  view.insertAdjacentHTML("beforeend", html.map((fragment) => fragment.trim()).join(""));
 }
 
 /** Scrolls the view alone, never the page. */
