@@ -56,7 +56,7 @@ class Matcher:
         self._recut = lru_cache(REMEMBERED)(self._best_cut)
         self._match = lru_cache(REMEMBERED)(self._best_match)
 
-    def steps(self, stretch: Stretch) -> list[Step]:
+    def steps(self, stretch: Stretch, ended: bool) -> list[Step]:
         """Matches, gaps and asides in the order in which they happened."""
         visits = self._doubted(self._tidied(self._trimmed(stretch.visits)))
         visits = self._without_crumbs(self._filled(self._tidied(visits)))
@@ -72,7 +72,9 @@ class Matcher:
             opens = last is None or last.word >= visit.word
             starts = None if last is None else opens or last.form.stops
             closes = next(following) <= visit.word
-            last = self._match(visit, visit.word, opens, starts, closes, self._paused(visit.stop))
+            ongoing = not ended and visit.stop == len(self._heard.symbols)
+            paused = self._paused(visit.stop)
+            last = self._match(visit, visit.word, opens, starts, closes, paused, ongoing)
             steps.append(last)
             furthest = max(furthest, visit.word)
         return steps
@@ -188,8 +190,12 @@ class Matcher:
         starts: bool | None,
         closes: bool,
         paused: bool | None,
+        ongoing: bool,
     ) -> Match:
-        """The word `opens` or `closes` a run of words. It `starts` a breath; None in the first."""
+        """The word `opens` or `closes` a run of words. It `starts` a breath; None in the first.
+
+        While it is `ongoing`, nothing says yet whether the reciter will stop on it.
+        """
         said, ayah = self._said(visit), text.ayah_at(word).words
 
         stops = closes or word == ayah[-1]
@@ -202,7 +208,9 @@ class Matcher:
         form = min(
             shown,
             key=lambda form: (
+                not (ongoing and form.symbols.startswith(said)),
                 Levenshtein.distance(form.symbols, said),
+                ongoing and form.text[-1] != self._heard.raw(visit.start, visit.stop)[-1:],
                 form.stops != stops,
                 form.starts == (starts is False),
             ),

@@ -64,7 +64,7 @@ class Reviewer:
         rulings = [Ruling(visit, "unsure") for visit in visits if visit not in inside]
         said = {visit.word for visit in inside}
         for stretch in stretches:
-            steps = self._matcher.steps(stretch)
+            steps = self._matcher.steps(stretch, ended)
             if ended:
                 first, last = stretch.span[0], stretch.span[-1]
                 head = range(text.ayah_at(first).words.start, first)

@@ -181,3 +181,13 @@ def test_a_prayer_that_ends_in_a_short_ayah_only_quotes_it():
     prayer = "ءَعُۥۥذُبِكَلِمَااتِللَااهِتتَاااااامَممَااتِ"
     assert hear(prayer, "113:2").status == "not_quran"
     assert hear(prayer, "basmala", "113:1").ayat == hear("113:1", prayer).ayat == ["113:1"]
+
+
+@pytest.mark.parametrize("span", ["113:1..113:5", "67:1..67:3", "18:1..18:4"])
+def test_a_word_that_is_still_being_said_shows_no_difference(span):
+    tracker, differences = Tracker(PHONEMES, ZIPFORMER), []
+    for unit in script.split(say(span)):
+        tracker.push([Token(unit)])
+        for word in tracker.live().words[-1:]:
+            differences += [(word.ref, s) for s in word.sounds if s.heard and s.op != "same"]
+    assert not differences
