@@ -164,6 +164,14 @@ def test_a_spoken_correction_goes_with_its_mark_and_bad_changes_are_refused(conn
     assert len(sounds(data)) == 1
 
 
+def test_a_recording_that_was_not_placed_is_not_called_clear(connect):
+    client = connect()
+    teacher = as_owner(client.post("/desks", json={"name": "Evening"}).json()["key"])
+    client.post("/desk/reviews", json=recited(client) | {"student": "Ali"}, **teacher)
+    html = client.get("/desk/queue", **teacher).json()["html"]
+    assert "Ali" in html and "none to check" not in html
+
+
 def test_what_a_student_marked_does_not_reach_the_desk(connect):
     client = connect()
     key = client.post("/desks", json={"name": "Evening"}).json()["key"]
