@@ -61,9 +61,16 @@ def warm_head(model: Model, clips: Sequence[Clip], steps: int) -> None:
 
 def _encoded(model: Model, clip: Clip) -> Tensor:
     mels = compress(power(torch.from_numpy(clip.samples())) @ FILTERS)
-    with torch.autocast("cpu", torch.bfloat16):
+    with _halved("cpu"):
         states, _ = model.encode(padded(mels), torch.zeros(1, dtype=torch.long))
     return states[0, : len(mels) // 4 + 1].float()
+
+
+def _halved(device: str) -> torch.autocast:
+    """A CPU without bfloat16 instructions emulates them, many times slower than float32."""
+    features = torch.cpu.get_capabilities()
+    native = device != "cpu" or any(has for name, has in features.items() if "bf16" in name)
+    return torch.autocast(device, torch.bfloat16, enabled=native)
 
 
 def save(checkpoint: Path, model: Model, average: Model, seconds: float) -> None:
@@ -115,7 +122,7 @@ def _work(rank: int, model: Model, clips: Sequence[Clip], plan: Plan, started: f
         left = 1 - (time.time() - started) / (plan.minutes * 60)
         for group, rate in zip(optimizer.param_groups, rates, strict=True):
             group["lr"] = rate * min(step / _WARM_UP_STEPS, 1, max(left, 0) / 0.7)
-        with torch.autocast(plan.device, torch.bfloat16):
+        with _halved(plan.device):
             first_chunk = torch.randint(POSITION_CHUNKS, (plan.rows,), device=plan.device)
             loss = _loss(network(batch.mels.to(plan.device), first_chunk), batch)
         optimizer.zero_grad()
