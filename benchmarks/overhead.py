@@ -57,19 +57,24 @@ class Scripted(Builtin):
         return Frames(log_probs, times)
 
 
-def _recite(port: int, minutes: int) -> Iterator[float]:
-    """The milliseconds from sending each chunk to having read its reply."""
+def _recite(port: int, minutes: int) -> Iterator[tuple[float, float]]:
+    """Each chunk's milliseconds: from sending it to having read its reply, and of server CPU."""
     size = round(_CHUNK_SECONDS * RATE)
     with closing(Connection(port)) as server:
         take = f"{ROUTES}/takes/{server.ask('POST', f'{ROUTES}/takes')['id']}"
         for offset in range(0, minutes * _A_MINUTE * size, size):
             pcm = clip().take(np.arange(offset, offset + size), mode="wrap").tobytes()
-            started = time.perf_counter()
+            started, spent = time.perf_counter(), _server_cpu()
             server.ask("POST", f"{take}?offset={offset}", pcm)
-            yield 1000 * (time.perf_counter() - started)
+            yield 1000 * (time.perf_counter() - started), 1000 * (_server_cpu() - spent)
 
 
-def _summary(times: list[float]) -> dict[str, float]:
+def _server_cpu() -> float:
+    """Every thread but this one is the server's."""
+    return time.process_time() - time.thread_time()
+
+
+def _summary(times: Sequence[float]) -> dict[str, float]:
     cuts = quantiles(times, n=20)
     return {"median": round(cuts[9], 1), "mean": round(mean(times), 1), "p95": round(cuts[-1], 1)}
 
@@ -91,9 +96,13 @@ def main() -> None:
     parser.add_argument("--minutes", type=int, choices=range(1, 60), default=30, metavar="1-59")
     minutes = parser.parse_args().minutes
     with serving() as port:
-        times = list(_recite(port, minutes))
-    parts = {"first minute": times[:_A_MINUTE], "last minute": times[-_A_MINUTE:], "all": times}
-    print(json.dumps({name: _summary(part) for name, part in parts.items()}))
+        round_trips, cpu = zip(*_recite(port, minutes), strict=True)
+    parts = {"first minute": slice(_A_MINUTE), "last minute": slice(-_A_MINUTE, None)}
+    figures = {
+        name: {"round trip": _summary(round_trips[part]), "server CPU": _summary(cpu[part])}
+        for name, part in parts.items()
+    }
+    print(json.dumps(figures))
 
 
 if __name__ == "__main__":

@@ -25,10 +25,12 @@ class _Job:
 
 
 class Scheduler:
-    """A free worker starts at once, so a batch is only what gathered while all were busy."""
+    """A batch is only what gathered while other batches ran: a lone reciter never waits."""
 
     def __init__(self, workers: int) -> None:
         self._workers = ThreadPoolExecutor(workers, thread_name_prefix="recognizer")
+        self._free = workers
+        self._live_batches = 0
         self._waiting: list[_Job] = []
         self._lock = Lock()
 
@@ -50,8 +52,11 @@ class Scheduler:
 
     def _work(self) -> None:
         """There is one call for each job, so some find that theirs went with an earlier batch."""
-        if batch := self._next_batch():
+        while batch := self._next_batch():
             _run(batch)
+            with self._lock:
+                self._free += 1
+                self._live_batches -= batch[0].priority is Priority.LIVE
 
     def _next_batch(self) -> list[_Job]:
         """The most urgent job and its like. An upload never rides along to slow a live batch."""
@@ -65,8 +70,22 @@ class Scheduler:
                 if job.model is first.model and job.priority == first.priority
             ]
             batch = alike[: first.model.largest_batch]
+            if self._can_gather(batch):
+                return []
             self._waiting = [job for job in self._waiting if job not in batch]
+            self._free -= 1
+            self._live_batches += first.priority is Priority.LIVE
             return batch
+
+    def _can_gather(self, batch: Sequence[_Job]) -> bool:
+        """The last free core is kept for following and rendering, unless half a batch is waiting.
+
+        Starved of it, the takes would hand in their windows one by one, at twice the cost each.
+        The worker that ends a live batch next takes what has gathered.
+        """
+        first = batch[0]
+        small = first.priority is Priority.LIVE and 2 * len(batch) < first.model.largest_batch
+        return small and self._free == 1 and self._live_batches > 0
 
 
 def _run(batch: Sequence[_Job]) -> None:

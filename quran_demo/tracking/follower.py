@@ -12,6 +12,7 @@ from quran_demo.quran.text import AYAT, WORD_COUNT
 from quran_demo.tracking.trellis import OFFSET_BITS, OUTSIDE, Column, Prices, Trellis, nats
 
 _REVIEW_EVERY = 8  # symbols between looks at which words matter
+_LOST, _REVIEW_WHEN_LOST = 64, 24  # the same, after so many symbols that fitted nowhere
 _MEMORY = 256  # symbols after which the path is no longer revised
 _REPLAY = 48  # symbols that are heard again when a new place is proposed
 _YOUNG = 128  # a passage shorter than this may still be a similar one, and is replayed whole
@@ -60,7 +61,8 @@ class Follower:
         self._symbols.append(symbol)
         self._codes.append(self._prices.index.inventory.index(symbol))
         self._step(len(self._symbols) - 1)
-        if len(self._symbols) % _REVIEW_EVERY == 0:
+        count = len(self._symbols)
+        if count % _REVIEW_EVERY == 0 and (count % _REVIEW_WHEN_LOST == 0 or not self._lost()):
             self._review()
 
     def finish(self) -> None:
@@ -107,6 +109,12 @@ class Follower:
                 if self._cursor is None or abs(word - self._cursor) > 100:
                     self._arrived = at
                 self._cursor = word
+
+    def _lost(self) -> bool:
+        """Nothing has fitted for a long while, as in ordinary talk. Searching it is costly."""
+        self._settle()
+        recent = self._path[-_LOST - 1 :]
+        return len(recent) > _LOST and recent[0].cost - recent[-1].cost < _POOR_GAIN
 
     def _review(self) -> None:
         self._settle()

@@ -27,6 +27,9 @@ _YOUNG = 300
 _RECENT = 48  # symbols that it covers at least after that
 _LONGEST_AYAH = 1500  # symbols, with room for restarts
 _BUILDING = Lock()
+# A step is many small numpy calls, each of which gives up the interpreter's lock. Threads that step
+# at once spend more on handing it round than on the work.
+_FOLLOWING = Lock()
 
 
 @cache
@@ -63,7 +66,8 @@ class Tracker:
         for token in tokens:
             self._heard.add(token)
         for symbol in self._heard.symbols[known:]:
-            self._follower.push(symbol)
+            with _FOLLOWING:
+                self._follower.push(symbol)
 
     def live(self) -> Report:
         """The recent end of the take, from the start of an ayah. Provisional; no tokens."""

@@ -1,5 +1,6 @@
 """Starting the app."""
 
+import gc
 from typing import Any
 
 import gradio as gr
@@ -25,6 +26,7 @@ _QUEUE_POLL_SECONDS = 0.5
 def serve(share: bool = False) -> None:
     """Serve until interrupted, at GRADIO_SERVER_NAME and GRADIO_SERVER_PORT."""
     page, options = prepare(Limits.from_environment())
+    gc.freeze()  # or each full collection walks all of Gradio, and stalls every take for 0.1 s
     page.launch(share=share, **options)
 
 

@@ -1,4 +1,5 @@
 import os
+from concurrent.futures import wait
 from threading import Barrier, Event, current_thread
 from types import SimpleNamespace
 
@@ -89,6 +90,23 @@ def test_workers_run_side_by_side_and_there_are_no_more():
     model = SimpleNamespace(largest_batch=1, step=step)
     futures = [scheduler.submit(model, None, LIVE) for _ in range(6)]
     assert len({future.result(PATIENCE) for future in futures}) == 2
+
+
+@pytest.mark.parametrize(("priority", "gathers"), [(LIVE, True), (UPLOAD, False)])
+def test_the_last_free_worker_waits_for_half_a_batch_of_live_takes_only(priority, gathers):
+    scheduler, started, release, model = Scheduler(2), Event(), Event(), Recorder()
+    holding = SimpleNamespace(
+        largest_batch=1, step=lambda _: [started.set() or release.wait(PATIENCE)]
+    )
+    scheduler.submit(holding, None, priority)
+    assert started.wait(PATIENCE)
+    first = scheduler.submit(model, "a", LIVE)
+    wait([first], 0.2 if gathers else PATIENCE)
+    scheduler.submit(model, "b", LIVE).result(PATIENCE)
+    assert model.batches == (["ab"] if gathers else ["a", "b"])
+    straggler = scheduler.submit(model, "c", LIVE)
+    release.set()
+    assert straggler.result(PATIENCE) == "c"
 
 
 def test_a_whole_clip_model_stays_on_its_callers_thread():

@@ -191,3 +191,10 @@ def test_a_word_that_is_still_being_said_shows_no_difference(span):
         for word in tracker.live().words[-1:]:
             differences += [(word.ref, s) for s in word.sounds if s.heard and s.op != "same"]
     assert not differences
+
+
+@pytest.mark.parametrize("sentences", [2, 3, 7])
+def test_a_recitation_after_long_talk_is_found_from_its_first_word(sentences):
+    talk = "ءَينَمَحَططَتُلقِطَاارِسَءُسَاافِرُغَدَںںںبِلحَاافِلَتِلخَضرَااء" * sentences
+    report = hear(talk, "67:1", "67:2")
+    assert report.ayat == ["67:1", "67:2"] and report.words[0].ref == "67:1:1"
