@@ -17,6 +17,7 @@ from quran_demo.tracking.trellis import Prices
 from quran_demo.tracking.visits import Stretch, Visit
 
 _LONGEST_TWIN = 300  # symbols; no two places agree for longer
+_SURE = 40  # symbols; once so many fit one place alone, the live view looks for no other
 _DETOUR = 3  # words: so short a visit elsewhere is a wrong word, not a move
 
 _FOOTHOLD = 6  # symbols of an ayah that must be heard before it counts as begun
@@ -36,6 +37,7 @@ class Placer:
         self._prices, self._lexicon, self._thresholds = prices, prices.lexicon, thresholds
         self._heard, self._declared = heard, declared
         self._places = lru_cache(maxsize=8)(best_places)  # the live view asks again and again
+        self._sure: set[tuple[int, int]] = set()  # each stretch's first symbol and first word
 
     def place(self, path: list[Point], offset: int, ended: bool) -> Placement:
         """`path` starts at symbol `offset`."""
@@ -50,7 +52,7 @@ class Placer:
             visits, belief.doubted(stretches, visits, path, self._thresholds)
         )
         visits = visiting.dissolved(visits, self._overhangs(visits, ended))
-        visits, candidates = self._settled(self._widened(visits, ended), offset)
+        visits, candidates = self._settled(self._widened(visits, ended), offset, ended)
         if not offset and not candidates:
             visits = self._lone_basmala(visits)
             candidates = self._brief(visits)
@@ -143,7 +145,9 @@ class Placer:
                 result.append(visit)
         return result
 
-    def _settled(self, visits: list[Visit], offset: int) -> tuple[list[Visit], list[str]]:
+    def _settled(
+        self, visits: list[Visit], offset: int, ended: bool
+    ) -> tuple[list[Visit], list[str]]:
         """Choose among the places that fit a stretch, or give it up and name them all."""
         candidates: list[str] = []
         found = visiting.stretches(visits, self._declared)
@@ -152,7 +156,7 @@ class Placer:
             known = resumed or self._follows(found[max(at - 3, 0) : at], stretch)
             if known or stretch.start == offset > 0:
                 continue
-            places = self._places_of(stretch)
+            places = self._places_of(stretch, ended)
             leading = [
                 p
                 for p in places
@@ -185,13 +189,15 @@ class Placer:
     def _leads(self, place: range, stretch: Stretch, after: Stretch) -> bool:
         return len(place) == len(stretch.span) and 0 < after.words[0] - place[-1] <= 1 + _DETOUR
 
-    def _places_of(self, stretch: Stretch) -> list[range]:
+    def _places_of(self, stretch: Stretch, ended: bool) -> list[range]:
         """Its own place and every other that fits as well, in the order of the text."""
         said, span = self._heard.said(stretch.start, stretch.stop), stretch.span
-        if len(said) > _LONGEST_TWIN:
+        if len(said) > _LONGEST_TWIN or (not ended and (stretch.start, span[0]) in self._sure):
             return [span]
         places = self._places(self._prices, said, span, self._declared, self._thresholds.margin)
         others = [place for place in places if place.stop <= span.start or span.stop <= place.start]
+        if not others and len(said) >= _SURE:
+            self._sure.add((stretch.start, span[0]))
         return sorted([span, *others], key=min)
 
     def _identical(self, place: range, other: range) -> bool:

@@ -27,9 +27,9 @@ _YOUNG = 300
 _RECENT = 48  # symbols that it covers at least after that
 _LONGEST_AYAH = 1500  # symbols, with room for restarts
 _BUILDING = Lock()
-# A step is many small numpy calls, each of which gives up the interpreter's lock. Threads that step
-# at once spend more on handing it round than on the work.
-_FOLLOWING = Lock()
+# Held for a chunk's work in Python. Following is many small numpy calls, each of which gives up the
+# interpreter's lock, so threads that work at once spend more on handing it round than on the work.
+IN_TURN = Lock()
 
 
 @cache
@@ -66,7 +66,7 @@ class Tracker:
         for token in tokens:
             self._heard.add(token)
         for symbol in self._heard.symbols[known:]:
-            with _FOLLOWING:
+            with IN_TURN:
                 self._follower.push(symbol)
 
     def live(self) -> Report:

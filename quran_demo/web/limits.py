@@ -13,7 +13,7 @@ _VARIABLES = {"takes": "QURAN_DEMO_MAX_TAKES", "takes_per_client": "QURAN_DEMO_M
 class Limits:
     takes: int = 64  # live, at one time
     takes_per_client: int = 48  # a classroom shares one address
-    late_seconds: float = 0.4  # a slower reply to a live take counts towards being busy
+    late_seconds: float = 0.2  # a slower reply to a live take counts towards being busy
     take_seconds: int = 3600
     chunk_bytes: int = 320_000  # ten seconds; the page sends at most five
     uploads: int = 8  # arriving, waiting or being analysed

@@ -14,6 +14,7 @@ from quran_demo.recognizers.base import Model
 from quran_demo.reviews.drafts import Drafts
 from quran_demo.reviews.sound import Encoder
 from quran_demo.take import Take
+from quran_demo.tracking.tracker import IN_TURN
 from quran_demo.web import finishing, language, memorising
 from quran_demo.web.limits import Limits
 from quran_demo.web.memorising import HiddenView
@@ -89,7 +90,10 @@ class LiveTake:
             return self._finish(take) | {"status": status}
         if last:
             return self._finish(take)
-        return self._view.update(tokens, take.live()) if tokens else {}
+        if not tokens:
+            return {}
+        with IN_TURN:
+            return self._view.update(tokens, take.live())
 
     def _finish(self, take: Take) -> Update:
         self.close()
