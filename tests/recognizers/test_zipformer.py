@@ -89,7 +89,8 @@ def test_the_rewritten_graph_is_as_close_to_unrounded_arithmetic_as_the_original
     exact = zipformer.Zipformer("exact", store.Choice(unrounded), model.units, None)
     ours, theirs, truth = (Frames.join(steps_of(m, basmalah)) for m in (model, original, exact))
     our_error, their_error = (np.abs(f.log_probs - truth.log_probs).mean() for f in (ours, theirs))
-    assert our_error < 1.25 * their_error < 0.1 * truth.log_probs.std()
+    # Without VNNI, some int8 products saturate in both graphs, which about doubles their error.
+    assert our_error < 1.25 * their_error < 0.25 * truth.log_probs.std()
     np.testing.assert_array_equal(ours.times, theirs.times)
 
 
