@@ -243,7 +243,7 @@ def test_a_host_that_a_visitor_names_is_not_fetched(page, outside):
     host = urlsplit(outside).netloc
     for header in "Host", "X-Forwarded-Host":
         reply = send("GET", page.local_url, headers={header: host})
-        assert "masthead" in reply.text
+        assert reply.status_code == 200 and "recitation" in reply.text
         assert ("_app/immutable" in reply.text) == page.ssr_mode
 
 
