@@ -57,6 +57,8 @@ def test_the_main_page(ayah_host, launch, visit):
     expect(page.locator(".veiled").first).to_be_attached()
     press(page, "Hint")
     audit(page, LOOKS[::2])
+    # A take that is stopped before it is placed leaves no history.
+    expect(page.locator("[data-view=diff] .cell").nth(7)).to_be_attached()
     press(page, "Stop")
     expect(page.locator(".views")).to_have_attribute("data-role", "editor")
     page.locator(".history summary").click()
